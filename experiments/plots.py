@@ -1,0 +1,136 @@
+"""One look for every figure: a colour per scheme, units on the axes, and the spread of the repeats.
+
+The drawing functions take the frames that `harness.summarise` returns.
+"""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import textwrap
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+import matplotlib as mpl
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from experiments import text
+
+NEUTRAL = "#555555"
+WIDTH_INCHES = 9.6
+# Okabe and Ito's colours, which stay apart under colour blindness, then some of Tol's.
+_FIXED_COLOURS = {"rsa": "#0072B2", "bilinear": "#D55E00"}
+_SPARE_COLOURS = itertools.cycle(
+    ["#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#999933", "#882255", "#44AA99", "#000000"]
+)
+
+
+@functools.cache
+def colour(scheme: str) -> str:
+    """A scheme's colour. One that is not built in keeps the first spare colour that it was given."""
+    return _FIXED_COLOURS.get(scheme) or next(_SPARE_COLOURS)
+
+
+@contextmanager
+def style() -> Iterator[None]:
+    """The settings under which figures are built and saved."""
+    settings = {
+        "text.parse_math": False,  # A user's "$" is a dollar sign.
+        "text.usetex": False,
+        "font.size": 9.5,
+        "axes.titlesize": 10,
+        "axes.titleweight": "bold",
+        "axes.titlelocation": "left",
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.grid": True,
+        "axes.axisbelow": True,
+        "grid.color": "#e6e6e6",
+        "legend.frameon": False,
+        "savefig.dpi": 150,
+        "pdf.fonttype": 42,
+    }
+    with mpl.rc_context(), warnings.catch_warnings():
+        mpl.rcParams.update(settings)
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # A name in a script that the font lacks.
+        yield
+
+
+def panels(count: int, *, columns: int = 3, height: float = 2.7) -> tuple[Figure, list[Axes]]:
+    """A figure of `count` panels, each `height` inches tall, with room for `legend` below."""
+    columns = min(columns, count)
+    lines = -(-count // columns)
+    figure = Figure(figsize=(WIDTH_INCHES, height * lines + 0.5), layout="constrained")
+    return figure, [figure.add_subplot(lines, columns, index + 1) for index in range(count)]
+
+
+def log_axis(axis: Axis, label: str, unit: Callable[[float], str]) -> None:
+    """Label an axis that is already logarithmic, with ticks in readable units."""
+    low, high = sorted(axis.get_view_interval())
+    steps = (1,) if high / low > 40 else (1, 2, 5) if high / low > 4 else (1, 1.5, 2, 3, 4, 5, 6, 8)
+    axis.set_major_locator(LogLocator(subs=steps, numticks=7 if len(steps) == 1 else 99))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: unit(value)))
+    axis.set_minor_formatter(NullFormatter())
+    axis.set_label_text(label)
+
+
+def line(axes: Axes, cases: pd.DataFrame, x: str, scheme: str, *, linestyle: str = "-") -> None:
+    """Median seconds against column `x`, in a band from fastest to slowest. Estimates are hollow."""
+    cases = cases.sort_values(x)
+    ink = colour(scheme)
+    axes.fill_between(cases[x], cases["fastest"], cases["slowest"], color=ink, alpha=0.18, linewidth=0)
+    axes.vlines(cases[x], cases["fastest"], cases["slowest"], color=ink, alpha=0.5, linewidth=1)
+    axes.plot(cases[x], cases["seconds"], color=ink, linestyle=linestyle)
+    faces = [ink if source == "measured" else "white" for source in cases["source"]]
+    axes.scatter(cases[x], cases["seconds"], s=24, c=faces, edgecolors=ink, zorder=3)
+
+
+def bars(
+    axes: Axes,
+    cases: pd.DataFrame,
+    labels: Sequence[str],
+    *,
+    value: str = "seconds",
+    unit: Callable[[float], str] = text.duration,
+    axis_label: str = "time (log scale)",
+) -> None:
+    """A horizontal bar per case, with its value written beside it. Times get whiskers; estimates, hatching."""
+    for position, case in enumerate(cases.to_dict("records")):
+        ink, measured = colour(case["scheme"]), case["source"] == "measured"
+        look = {"color": ink} if measured else {"color": "white", "hatch": "////"}
+        axes.barh(position, case[value], height=0.62, edgecolor=ink, **look)  # type: ignore[arg-type]
+        end = case[value]
+        if value == "seconds":
+            end = case["slowest"]
+            axes.plot([case["fastest"], end], [position] * 2, color="black", linewidth=1, marker="|", ms=5)
+        label = unit(case[value]) + ("" if measured else f" ({case['source']})")
+        axes.annotate(label, (end, position), (5, 0), textcoords="offset points", va="center", fontsize=8.5)
+    axes.set_yticks(range(len(labels)), [textwrap.fill(label, 30, max_lines=2) for label in labels])
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+    axes.grid(axis="y", visible=False)
+    axes.set_xscale("log")
+    low, high = cases[value].min() / 3, cases[value].max()
+    axes.set_xlim(low, high * max(high / low, 10) ** 0.6)  # Room for the longest bar's value.
+    log_axis(axes.xaxis, axis_label, unit)
+
+
+def legend(
+    figure: Figure, schemes: Sequence[str], linestyles: Mapping[str, str] = {}, *, hollow: bool = False
+) -> None:
+    """One legend for all panels: the schemes' colours, what each line style means, and hollow markers."""
+    entries = [
+        (textwrap.shorten(name, 60), Line2D([], [], color=colour(name), linewidth=5)) for name in schemes
+    ]
+    entries += [
+        (meaning, Line2D([], [], color=NEUTRAL, linestyle=dash)) for meaning, dash in linestyles.items()
+    ]
+    if hollow:
+        entries.append(("extrapolated", Line2D([], [], color=NEUTRAL, marker="o", mfc="white", linestyle="")))
+    labels, handles = zip(*entries, strict=True)
+    figure.legend(handles, labels, loc="outside lower center", ncols=min(len(entries), 5))

@@ -1,0 +1,29 @@
+"""The registry of studies. It imports none of them until asked, so that `--help` is instant."""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING, NamedTuple, cast
+
+if TYPE_CHECKING:
+    from experiments.studies.base import Study
+
+
+class Entry(NamedTuple):
+    summary: str
+    on_request: bool = False
+
+
+# In the order of the page. A study's module has its name, with "_" for "-".
+STUDIES = {
+    "compare": Entry("every scheme on your --input; by default, on certifi's root certificates"),
+    "set-operations": Entry("Tremel 2013: RSA against bilinear, by set size and threads"),
+    "peers": Entry("this library against other implementations", on_request=True),
+}
+DEFAULT_STUDIES = [name for name, entry in STUDIES.items() if not entry.on_request]
+
+
+def load_study(name: str) -> Study:
+    if name not in STUDIES:
+        raise ValueError(f"there is no study {name!r}; choose from {', '.join(STUDIES)}")
+    return cast("Study", importlib.import_module(f"{__name__}.{name.replace('-', '_')}"))
