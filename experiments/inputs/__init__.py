@@ -1,0 +1,102 @@
+"""Users' files as lists of elements. docs/inputs.md describes the formats and the limits."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from experiments.inputs import delimited, pem, workbook
+
+__all__ = ["read_elements"]
+
+MAX_FILE_BYTES = 2**30
+MAX_LINES = 20_000_000
+
+_TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
+_FORMATS = "use a text file, a CSV, TSV or xlsx table, or a PEM bundle of certificates"
+
+
+def read_elements(
+    path: str | os.PathLike[str],
+    column: str | None = None,
+    convert: Callable[[Any], Any] | None = None,
+) -> list[Any]:
+    """Return a text file's lines, a table's column, or a PEM bundle's certificates.
+
+    Lines and cells are `str`, without the space around them, and empty ones are skipped.
+    Certificates are DER `bytes`. Order and repeats are kept.
+
+    `column` is a header in any letter case; a table with one column needs none.
+    `convert` is applied to each value: `int` or `bytes.fromhex`, for example.
+
+    Raises OSError if the file cannot be opened, and ValueError, naming the file and the cause,
+    if it is empty, damaged, ambiguous or too large.
+    """
+    if column is not None and not isinstance(column, str):
+        raise TypeError(f"column is the text of a header, not {type(column).__name__}")
+    file = Path(path)
+    try:
+        values = _read(file, column)
+        if not values:
+            raise ValueError("it holds no values" if column is None else f"the column {column!r} is empty")
+        return values if convert is None else _convert_all(values, convert)
+    except ValueError as error:
+        raise ValueError(" ".join(f"{file}: {error}".splitlines())) from error
+
+
+def _read(file: Path, column: str | None) -> list[str] | list[bytes]:
+    data = _read_bytes(file)
+    suffix = file.suffix.lower()
+    if suffix in workbook.SUFFIXES or data.startswith(workbook.MAGIC):
+        return workbook.read_column(data, column)
+    pem.refuse_binary_crl(data)
+    text = _decode(data)
+    if suffix == ".json":
+        raise ValueError(f"JSON is not supported; {_FORMATS}")
+    if suffix not in _TABLE_SUFFIXES and (suffix in pem.SUFFIXES or pem.has_blocks(text)):
+        if column is not None:
+            raise ValueError(f"a PEM bundle has no columns, so leave out the column {column!r}")
+        return pem.read_certificates(text)
+    if suffix in _TABLE_SUFFIXES or column is not None:
+        return delimited.read_column(text, column)
+    # Not splitlines(), which also breaks at characters that a value may hold.
+    return [value for line in text.split("\n") if (value := line.strip())]
+
+
+def _read_bytes(file: Path) -> bytes:
+    with file.open("rb") as stream:
+        # A pipe reports no size, so the read is bounded too.
+        if (
+            file.stat().st_size > MAX_FILE_BYTES
+            or len(data := stream.read(MAX_FILE_BYTES + 1)) > MAX_FILE_BYTES
+        ):
+            raise ValueError(f"it is larger than the limit of {MAX_FILE_BYTES:,} bytes")
+    if not data:
+        raise ValueError("it is empty")
+    return data
+
+
+def _decode(data: bytes) -> str:
+    if b"\0" in data:
+        raise ValueError(f"it is binary or UTF-16, not UTF-8 text; {_FORMATS}")
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ValueError(
+            f"line {line} is not UTF-8 text; save the file as UTF-8 (in Excel, CSV UTF-8)"
+        ) from error
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("\n") > MAX_LINES:
+        raise ValueError(f"it is longer than the limit of {MAX_LINES:,} lines")
+    return text
+
+
+def _convert_all(values: list[str] | list[bytes], convert: Callable[[Any], Any]) -> list[Any]:
+    converted = []
+    for number, value in enumerate(values, 1):
+        try:
+            converted.append(convert(value))
+        except Exception as error:  # The caller's function may raise anything.
+            raise ValueError(f"cannot convert value {number}, {value!r:.60}: {error!s:.200}") from error
+    return converted
