@@ -53,6 +53,8 @@ def _read(file: Path, column: str | None) -> list[str] | list[bytes]:
     text = _decode(data)
     if suffix == ".json":
         raise ValueError(f"JSON is not supported; {_FORMATS}")
+    if text.startswith("```"):
+        raise ValueError("it is wrapped in a Markdown code fence; delete the lines that start with ```")
     if suffix not in _TABLE_SUFFIXES and (suffix in pem.SUFFIXES or pem.has_blocks(text)):
         if column is not None:
             raise ValueError(f"a PEM bundle has no columns, so leave out the column {column!r}")

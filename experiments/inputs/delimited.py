@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 
 from experiments.inputs import header
@@ -15,7 +16,10 @@ _ONLY_SEPARATORS = re.compile(r"^[,;\t ]+$", re.MULTILINE)
 
 def read_column(text: str, column: str | None) -> list[str]:
     lines = text.split("\n")
-    tops = {separator: header.first_rows(_rows(lines, separator)) for separator in _SEPARATORS}
+    tops: dict[str, list[Row]] = {}
+    for separator in _SEPARATORS:
+        with suppress(ValueError):  # Under the wrong separator, a long line is one overlong cell.
+            tops[separator] = header.first_rows(_rows(lines, separator))
     separator = _choose_separator(tops, column)
     if separator == _NO_SEPARATOR:
         lines = _ONLY_SEPARATORS.sub("", text).split("\n")
@@ -58,8 +62,8 @@ def _rows(lines: Sequence[str], separator: str) -> Iterator[Row]:
             if cells:
                 yield Row(previous + 1, reader.line_num, tuple(cell.strip() for cell in cells))
             previous = reader.line_num
-    except csv.Error:
-        return  # If this is the right separator, _values meets the same fault and reports it.
+    except csv.Error as error:
+        raise _unreadable(previous + 1) from error
 
 
 def _values(lines: Sequence[str], separator: str, place: Column) -> list[str]:
@@ -78,8 +82,12 @@ def _values(lines: Sequence[str], separator: str, place: Column) -> list[str]:
                 values.append(value)
             lines_read = reader.line_num
     except csv.Error as error:
-        raise ValueError(
-            f"line {skipped + lines_read + 1} has a misplaced or unclosed quote, "
-            f"or a cell of over {csv.field_size_limit():,} characters"
-        ) from error
+        raise _unreadable(skipped + lines_read + 1) from error
     return values
+
+
+def _unreadable(line: int) -> ValueError:
+    limit = csv.field_size_limit()
+    return ValueError(
+        f"line {line} has a misplaced or unclosed quote, or a cell of over {limit:,} characters"
+    )

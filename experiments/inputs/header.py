@@ -6,6 +6,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
 SEARCHED_ROWS = 200
@@ -27,17 +28,25 @@ class Row:
     last_line: int
     cells: tuple[str, ...]
 
-    @property
+    @cached_property
     def filled(self) -> list[str]:
         return [cell for cell in self.cells if cell]
 
-    @property
+    @cached_property
     def reads_as_header(self) -> bool:
         return all(_reads_as_name(cell) for cell in self.filled)
 
+    @cached_property
+    def usual_names(self) -> int:
+        return sum(bool(_USUAL_NAME.search(cell)) for cell in self.filled) if self.reads_as_header else 0
+
     @property
-    def has_usual_name(self) -> bool:
-        return self.reads_as_header and any(_USUAL_NAME.search(cell) for cell in self.filled)
+    def is_one_word(self) -> bool:
+        return len(self.filled) == 1 and " " not in self.filled[0]
+
+    def is_set_off_from(self, above: "Row") -> bool:
+        """Whether a blank row parts this row from the one before it."""
+        return self.first_line > above.last_line + 1
 
     def positions(self, column: str) -> list[int]:
         wanted = _fold(column)
@@ -60,14 +69,15 @@ def first_rows(rows: Iterable[Row]) -> list[Row]:
 
 def header_with(rows: Sequence[Row], column: str) -> Row | None:
     """The header that has this column. A title or a value that happens to equal the name is not one."""
-    matches = [row for row in rows if row.positions(column)]
-    headers = [row for row in matches if not _is_below_a_header(row, rows)]
-    best = max(headers, key=lambda row: (row.reads_as_header, len(row.filled)), default=None)
-    if best is not None and len(best.filled) == 1:
-        following = rows[rows.index(best) + 1 :][:1]
-        if following and following[0] in matches and following[0].first_line > best.last_line + 1:
-            return following[0]  # A title that repeats the column's name, set off by a blank row.
-    return best
+    matches = [i for i, row in enumerate(rows) if row.positions(column) and not _is_data(rows, i)]
+
+    def likelihood(index: int) -> tuple[bool, int, int, bool]:
+        row = rows[index]
+        # The second of two matches in a row, with a blank between them, is a header under its title.
+        under_title = index - 1 == matches[0] and row.is_set_off_from(rows[index - 1])
+        return row.reads_as_header, len(row.filled), row.usual_names, under_title
+
+    return rows[max(matches, key=likelihood)] if matches else None
 
 
 def locate(rows: Sequence[Row], column: str | None) -> Column:
@@ -93,11 +103,11 @@ def list_columns(rows: Sequence[Row]) -> str:
     usual_width = max(widths, key=lambda width: (widths[width], width), default=1)
     wide = [row for row in rows if len(row.filled) >= usual_width]
     # A header with an unnamed index column is one cell narrower than its table.
-    named = [
-        row for row in rows if len(row.filled) >= usual_width - (not row.cells[0]) and row.has_usual_name
-    ]
+    named = [row for row in rows if len(row.filled) >= usual_width - (not row.cells[0]) and row.usual_names]
     names = (named or [row for row in wide[:3] if row.reads_as_header] or wide)[0].filled
     listed = ", ".join(repr(name[:60]) for name in names[:_MOST_NAMES_LISTED])
+    if not named and rows[0].is_one_word and rows[0].usual_names:
+        return f"{listed}, or only {rows[0].filled[0]!r} if its values hold separators"
     return (
         listed if len(names) <= _MOST_NAMES_LISTED else f"{listed} and {len(names) - _MOST_NAMES_LISTED} more"
     )
@@ -115,17 +125,17 @@ def _reads_as_title(cell: str) -> bool:
     return _TITLE.search(cell[:200]) is not None
 
 
-def _is_below_a_header(row: Row, rows: Sequence[Row]) -> bool:
-    if row.has_usual_name:
+def _is_data(rows: Sequence[Row], index: int) -> bool:
+    """Whether a row lies under a header and shows no sign of being one itself."""
+    row, above, below = rows[index], rows[:index], rows[index + 1 : index + 2]
+    if row.usual_names or not above:
         return False
-    above = rows[: rows.index(row)]
-    for distance, earlier in enumerate(reversed(above), 1):
-        if len(earlier.filled) < len(row.filled) or not earlier.reads_as_header:
-            continue
-        unbroken = row.first_line - earlier.last_line == distance
-        if earlier.has_usual_name or (unbroken and len(earlier.filled) > 1):
-            return True
-    return False
+    if len(row.filled) == 1:
+        return any(r.usual_names and (r.is_one_word or len(r.filled) > 1) for r in above)
+    stands_out = row.is_set_off_from(above[-1]) or any(not r.reads_as_header for r in below)
+    if row.reads_as_header and stands_out:
+        return False
+    return any(r.reads_as_header and len(r.filled) >= len(row.filled) for r in above)
 
 
 def _only_column(rows: Sequence[Row]) -> Column:
@@ -161,20 +171,25 @@ def _reads_as_first_value(cells: Sequence[str]) -> bool:
 def _count_short_titles(rows: Sequence[Row]) -> int:
     """How many of the top rows are titles that could pass for the name of a column."""
     top = rows[0].filled[0]
-    if rows[0].has_usual_name and " " not in top:
+    if rows[0].usual_names and rows[0].is_one_word:
         return 0
-    for index, row in enumerate(rows[1:4], 1):
-        if row.has_usual_name:
+    for index, row in enumerate(rows[1 : min(4, len(rows) - 1)], 1):
+        set_off = row.is_set_off_from(rows[index - 1])
+        # Among values of several words, one such as "USB key" only happens to end like a header.
+        if row.usual_names and (set_off or row.is_one_word or rows[index + 1].is_one_word):
+            if rows[0].usual_names and not set_off:
+                raise _ambiguous(top, row.filled[0])
             return index
-        if " " not in row.filled[0]:
+        if row.is_one_word:
             break
     if re.search("[,;\t]", top):
         raise ValueError(f"its rows have different numbers of cells; choose from {top!r:.200} with --column")
-    if rows[0].has_usual_name or len(rows) == 1:
+    if rows[0].usual_names or len(rows) == 1:
         return 0
     second = rows[1].filled[0]
     if _reads_as_title(second) or (_reads_as_name(second) and not re.search(r"\d", second)):
-        if " " in top or rows[1].first_line > rows[0].last_line + 1:
+        double_spaced = len(rows) > 2 and rows[2].is_set_off_from(rows[1])
+        if " " in top or (rows[1].is_set_off_from(rows[0]) and not double_spaced):
             raise _ambiguous(top, second)
         warnings.warn(
             f"took {top!r:.60} as the header; if it is a value, add a header above it", stacklevel=1
