@@ -36,7 +36,7 @@ class Case:
     parameters: str = ""
     trapdoor: bool = False
     threads: int = 1
-    extra: Mapping[str, str | int | float] = field(default_factory=dict)
+    extra: Mapping[str, str | int | float] = field(default_factory=dict, hash=False)
 
     def columns(self) -> dict[str, Any]:
         columns = asdict(self)
@@ -66,27 +66,32 @@ class Harness:
         sampled: int | None = None,
         scale: float = 1,
         warm_up: bool = True,
-    ) -> None:
+        setup: Callable[[], object] | None = None,
+    ) -> list[float]:
         """Time `call` on `case.threads` threads: a row per repeat, in seconds per call.
 
         `repeats` overrides the run's count. `size_of` turns the call's result into the `bytes` column.
         When `call` does only `sampled` items of the work, `scale` is the factor from its time to the
-        whole, and the rows are labelled extrapolated.
+        whole, and the rows are labelled extrapolated. `setup` runs untimed before every call.
+        Returns the new timings, unscaled.
         """
         missing = self._missing(case, repeats)
         if not missing:
-            return
+            return []
         self._show(case)
         source: Source = "measured" if sampled is None else "extrapolated"
+        timings = []
         with accumulators.threads(case.threads):
-            seconds, result = stopwatch(call)
+            seconds, result = stopwatch(call, setup=setup)
             size = size_of(result) if size_of else None
             first_counts = not warm_up or seconds >= NEEDS_NO_WARM_UP
-            loops = math.ceil(SHORTEST_SAMPLE / max(seconds, 1e-7)) if warm_up else 1
+            loops = math.ceil(SHORTEST_SAMPLE / max(seconds, 1e-7)) if warm_up and not setup else 1
             for repeat in missing:
                 if repeat != missing[0] or not first_counts:
-                    seconds, _ = stopwatch(call, loops)
+                    seconds, _ = stopwatch(call, loops, setup)
                 self._save(case, repeat, seconds * scale, size, source, sampled)
+                timings.append(seconds)
+        return timings
 
     def collect(
         self,
@@ -96,12 +101,13 @@ class Harness:
         repeats: int | None = None,
         nbytes: int | None = None,
         source: Source = "measured",
+        sampled: int | None = None,
     ) -> None:
         """Save timings taken elsewhere, as by a subprocess. `samples(n)` yields n of them, in seconds."""
         if missing := self._missing(case, repeats):
             self._show(case)
             for repeat, seconds in zip(missing, samples(len(missing)), strict=True):
-                self._save(case, repeat, seconds, nbytes, source, None)
+                self._save(case, repeat, seconds, nbytes, source, sampled)
 
     def record(
         self, case: Case, *, seconds: float | None = None, nbytes: int | None = None, source: Source
@@ -158,8 +164,12 @@ class Harness:
         self._saved.setdefault(_identity(case.columns()), []).append(self._journal.rows[-1])
 
 
-def stopwatch(call: Callable[[], T], loops: int = 1) -> tuple[float, T]:
+def stopwatch(
+    call: Callable[[], T], loops: int = 1, setup: Callable[[], object] | None = None
+) -> tuple[float, T]:
     """Seconds per call and the last result, with the garbage collector held off as `timeit` does."""
+    if setup:
+        setup()
     collecting = gc.isenabled()
     gc.disable()
     try:

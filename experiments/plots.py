@@ -52,6 +52,8 @@ def style() -> Iterator[None]:
         "axes.grid": True,
         "axes.axisbelow": True,
         "grid.color": "#e6e6e6",
+        "figure.constrained_layout.h_pad": 0.08,
+        "figure.constrained_layout.w_pad": 0.08,
         "legend.frameon": False,
         "savefig.dpi": 150,
         "pdf.fonttype": 42,
@@ -100,7 +102,7 @@ def bars(
     unit: Callable[[float], str] = text.duration,
     axis_label: str = "time (log scale)",
 ) -> None:
-    """A horizontal bar per case, with its value written beside it. Times get whiskers; estimates, hatching."""
+    """A horizontal bar per case, with its value beside it. Times get whiskers; estimates, hatching."""
     for position, case in enumerate(cases.to_dict("records")):
         ink, measured = colour(case["scheme"]), case["source"] == "measured"
         look = {"color": ink} if measured else {"color": "white", "hatch": "////"}
@@ -111,7 +113,9 @@ def bars(
             axes.plot([case["fastest"], end], [position] * 2, color="black", linewidth=1, marker="|", ms=5)
         label = unit(case[value]) + ("" if measured else f" ({case['source']})")
         axes.annotate(label, (end, position), (5, 0), textcoords="offset points", va="center", fontsize=8.5)
-    axes.set_yticks(range(len(labels)), [textwrap.fill(label, 30, max_lines=2) for label in labels])
+    axes.set_yticks(
+        range(len(labels)), [textwrap.fill(label, 34, max_lines=2, placeholder="…") for label in labels]
+    )
     axes.set_ylim(len(labels) - 0.4, -0.6)
     axes.grid(axis="y", visible=False)
     axes.set_xscale("log")
@@ -125,7 +129,11 @@ def legend(
 ) -> None:
     """One legend for all panels: the schemes' colours, what each line style means, and hollow markers."""
     entries = [
-        (textwrap.shorten(name, 60), Line2D([], [], color=colour(name), linewidth=5)) for name in schemes
+        (
+            textwrap.fill(name, 34, max_lines=2, placeholder="…"),
+            Line2D([], [], color=colour(name), linewidth=5),
+        )
+        for name in schemes
     ]
     entries += [
         (meaning, Line2D([], [], color=NEUTRAL, linestyle=dash)) for meaning, dash in linestyles.items()

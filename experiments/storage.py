@@ -48,15 +48,15 @@ class Journal:
 
     def __init__(self, folder: Path, settings: Mapping[str, Any], environment: Mapping[str, Any]) -> None:
         self.folder = folder
-        fresh = {"settings": settings, "environment": environment, "finished": False}
-        found = _read_manifest(folder)
-        if all(found.get(key) == value for key, value in fresh.items()) and (folder / MEASUREMENTS).exists():
-            self.manifest, self.rows = found, _read_rows(folder)
+        if holds_run(folder, settings, environment) and not is_finished(folder):
+            self.manifest, self.rows = _read_manifest(folder), _read_rows(folder)
         else:
             _move_aside(folder)
             folder.mkdir(parents=True, exist_ok=True)
             started = datetime.now(UTC).isoformat(timespec="seconds")
-            self.manifest, self.rows = {**fresh, "started": started, "notes": {}, "skipped": {}}, []
+            self.manifest = {"settings": settings, "environment": environment, "started": started}
+            self.manifest |= {"finished": False, "notes": {}, "skipped": {}}
+            self.rows = []
         self._rewrite_rows()
         self.save_manifest()
 
@@ -85,6 +85,13 @@ class Journal:
         self._columns = list(dict.fromkeys([*COLUMNS, *(column for row in self.rows for column in row)]))
         header = {column: column for column in self._columns}
         write_text(self.folder / MEASUREMENTS, "".join(map(self._line, [header, *self.rows])))
+
+
+def holds_run(folder: Path, settings: Mapping[str, Any], environment: Mapping[str, Any]) -> bool:
+    """Whether the folder holds a run, finished or not, with these settings and this environment."""
+    manifest = _read_manifest(folder)
+    same = manifest.get("settings") == settings and manifest.get("environment") == environment
+    return same and (folder / MEASUREMENTS).is_file()
 
 
 def is_finished(folder: Path) -> bool:

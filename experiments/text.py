@@ -43,7 +43,7 @@ def _in_units(value: float, units: Sequence[tuple[float, str]]) -> str:
     if value == 0:
         return "0"
     scale, unit = next((pair for pair in units if abs(value) >= pair[0] * 0.9995), units[-1])
-    return f"{number(value / scale)}\N{NO-BREAK SPACE}{unit}"
+    return f"{number(value / scale)} {unit}"
 
 
 def duration(seconds: float) -> str:
@@ -60,10 +60,14 @@ def ratio(value: float) -> str:
     return (f"{value:.1f}" if 1 <= value < 10 else f"{value:.2g}" if value < 1 else f"{value:,.0f}") + "×"
 
 
-def listing(items: Iterable[str]) -> str:
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listing(items: Iterable[str], conjunction: str = "and") -> str:
     """Join as in a sentence: "a, b and c"."""
     *others, last = items
-    return f"{', '.join(others)} and {last}" if others else last
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
 def to_cell(value: object) -> object:

@@ -12,13 +12,14 @@ if TYPE_CHECKING:
 class Entry(NamedTuple):
     summary: str
     on_request: bool = False
+    yardstick: str = "Paper"  # What the study's claims are judged against.
 
 
 # In the order of the page. A study's module has its name, with "_" for "-".
 STUDIES = {
     "compare": Entry("every scheme on your --input; by default, on certifi's root certificates"),
     "set-operations": Entry("Tremel 2013: RSA against bilinear, by set size and threads"),
-    "peers": Entry("this library against other implementations", on_request=True),
+    "peers": Entry("this library against other implementations", on_request=True, yardstick="Target"),
 }
 DEFAULT_STUDIES = [name for name, entry in STUDIES.items() if not entry.on_request]
 

@@ -30,7 +30,8 @@ class Table:
     """Saved as `<name>.csv` and `<name>.tex`.
 
     The columns named in `units` hold plain numbers: the CSV keeps them, and the page and the LaTeX
-    write them with their units. All text is plain; the report escapes it.
+    write them with their units. All text is plain; the report escapes it. A `lead` table comes before
+    the figures on the page.
     """
 
     name: str
@@ -38,11 +39,15 @@ class Table:
     caption: str
     frame: pd.DataFrame
     units: Mapping[str, Unit] = field(default_factory=dict)
+    lead: bool = False
 
 
 @dataclass(frozen=True)
 class Claim:
-    """A conclusion, the evidence that its source gave, this run's evidence, and whether they agree."""
+    """A conclusion, the evidence that its source gave, this run's evidence, and whether they agree.
+
+    The page breaks the evidence into lines at each "; ".
+    """
 
     claim: str
     paper: str

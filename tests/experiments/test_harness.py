@@ -1,0 +1,154 @@
+"""The timing loop and its storage, on a clock that the tests wind by hand."""
+
+import csv
+import gc
+from dataclasses import replace
+
+import pytest
+
+import accumulators
+from experiments import harness as harness_module
+from experiments.harness import Case, Harness, summarise
+from experiments.settings import Settings
+from experiments.storage import Journal, load_results, load_rows
+from experiments.studies.runner import still_to_run
+from experiments.environment import describe_environment
+
+CASE = Case("toy", "work", size=10)
+
+
+class Clock:
+    def __init__(self):
+        self.now, self.calls = 0.0, 0
+
+    def perf_counter(self):
+        return self.now
+
+    def taking(self, *durations):
+        """A call that takes each duration in turn, and the last one from then on."""
+        remaining = list(durations)
+
+        def call():
+            self.calls += 1
+            duration = remaining.pop(0) if len(remaining) > 1 else remaining[0]
+            if duration is KeyboardInterrupt:
+                raise KeyboardInterrupt
+            self.now += duration
+            return b"result"
+
+        return call
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    clock = Clock()
+    monkeypatch.setattr(harness_module, "time", clock)
+    return clock
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "study"
+
+
+def start(folder, **options):
+    settings = Settings(**{"repeats": 3} | options)
+    journal = Journal(folder, settings.describe(), describe_environment())
+    return Harness(settings, journal), journal
+
+
+def test_the_warm_up_is_left_out_and_the_spread_is_kept(folder, clock):
+    harness, _ = start(folder)
+    harness.time(CASE, clock.taking(0.2, 0.01, 0.05, 0.02), size_of=len)
+    (case,) = summarise(harness.rows()).to_dict("records")
+    assert (case["fastest"], case["seconds"], case["slowest"]) == pytest.approx((0.01, 0.02, 0.05))
+    assert (case["repeats"], case["bytes"], case["source"]) == (3, 6, "measured")
+
+
+def test_a_slow_call_is_not_run_an_extra_time(folder, clock):
+    harness, _ = start(folder)
+    assert harness.time(CASE, clock.taking(1, 2, 3)) == [1, 2, 3]
+    assert clock.calls == 3
+
+
+def test_a_fast_call_is_looped_and_reported_per_call(folder, clock):
+    harness, _ = start(folder)
+    assert harness.time(CASE, clock.taking(1e-4)) == pytest.approx([1e-4] * 3)
+    assert clock.calls > 100
+
+
+def test_set_up_precedes_every_call_and_is_not_timed(folder, clock):
+    harness, _ = start(folder)
+    assert harness.time(CASE, clock.taking(1e-4), setup=clock.taking(5)) == pytest.approx([1e-4] * 3)
+    assert clock.calls == 2 * 4
+
+
+def test_a_sample_is_scaled_and_labelled(folder, clock):
+    harness, _ = start(folder)
+    harness.time(CASE, clock.taking(1), sampled=2, scale=5, repeats=1)
+    assert harness.rows()[["seconds", "source", "sampled"]].to_numpy().tolist() == [[5, "extrapolated", 2]]
+
+
+def test_the_call_runs_on_the_cases_threads(folder):
+    harness, _ = start(folder)
+    seen = set()
+    harness.time(replace(CASE, threads=1), lambda: seen.add(accumulators.thread_count()))
+    assert seen == {1}
+
+
+def test_an_interrupted_run_resumes_at_the_missing_repeat(folder, clock):
+    harness, _ = start(folder)
+    harness.note("kept", [1])
+    with pytest.raises(KeyboardInterrupt):
+        harness.time(CASE, clock.taking(1, 2, KeyboardInterrupt))
+    assert gc.isenabled()
+    with (folder / "measurements.csv").open("a") as file:
+        file.write("toy,,False,work,10,1,2,0.")  # As if killed in the middle of a write.
+
+    harness, _ = start(folder)
+    harness.time(CASE, clock.taking(7))
+    assert harness.rows()[["repeat", "seconds"]].to_numpy().tolist() == [[0, 1], [1, 2], [2, 7]]
+    assert not harness.pending(CASE)
+    assert load_results(folder).notes == {"kept": [1]}
+
+
+@pytest.mark.parametrize(
+    ("finished", "change"), [(True, {}), (False, {"sizes": [5]}), (False, {"elements": ["another input"]})]
+)
+def test_a_new_run_moves_the_old_one_aside(folder, finished, change):
+    for seconds, options in ((1, {}), (2, change)):
+        harness, journal = start(folder, **options)
+        harness.record(CASE, seconds=seconds, source="paper")
+        if finished:
+            journal.finish()
+    (older,) = folder.parent.glob("previous/*/study")
+    assert (load_rows(older)["seconds"].tolist(), load_rows(folder)["seconds"].tolist()) == ([1], [2])
+
+
+def test_resuming_keeps_the_studies_that_had_finished(tmp_path):
+    names, settings = ["first", "second", "third"], Settings(repeats=3)
+    start(tmp_path / "first")[1].finish()
+    _, second = start(tmp_path / "second")
+    assert still_to_run(names, settings, tmp_path) == ["second", "third"]
+    assert still_to_run(names, Settings(repeats=4), tmp_path) == names
+    second.finish()
+    assert still_to_run(names[:2], settings, tmp_path) == names[:2]
+
+
+def test_extra_columns_tell_cases_apart(folder):
+    harness, _ = start(folder)
+    harness.record(CASE, nbytes=1, source="measured")
+    for kernel in ("portable", "ifma", "ifma"):
+        harness.collect(replace(CASE, extra={"kernel": kernel}), lambda count: [0.5] * count, repeats=2)
+    assert harness.rows()["kernel"].tolist() == ["", "portable", "portable", "ifma", "ifma"]
+    assert not start(folder)[0].pending(CASE, repeats=1)
+
+
+@pytest.mark.parametrize("name", ["=1+1", "@SUM(A1)", "+x", "-x", " =x", "'quoted", "007", "NA", 'a,"b"\nc'])
+def test_text_survives_the_csv_and_is_never_a_formula(folder, name):
+    harness, _ = start(folder)
+    harness.record(replace(CASE, scheme=name), nbytes=1, source="measured")
+    assert harness.rows()["scheme"].tolist() == [name]
+    with (folder / "measurements.csv").open(newline="") as file:
+        (row,) = csv.DictReader(file)
+    assert not row["scheme"].lstrip().startswith(("=", "+", "-", "@"))
