@@ -1,0 +1,313 @@
+"""Times any scheme's operations through the public API, on a sample where the whole set is too slow."""
+
+from __future__ import annotations
+
+import itertools
+import statistics
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from enum import StrEnum
+from typing import Any, NamedTuple, SupportsBytes
+
+import accumulators
+from accumulators import Accumulator, Scheme, UnsupportedError, dumps
+from accumulators.schemes import BUILT_IN
+from experiments.harness import Case, Harness, stopwatch
+from experiments.settings import Element
+from experiments.studies.sampling import Growth, Pace, constant, linear, quadratic, quasi_linear
+
+FIRST_KEY_CAPACITY = 16_384
+VERIFIED_ELEMENTS = 8  # Hashing to a prime takes longer for some elements than for others.
+PATIENCE = 3  # A case's repeats may take this many allowances in all.
+QUADRATIC_ABOVE = 1.6
+
+
+class Operation(StrEnum):
+    """The values of the `operation` column."""
+
+    KEYGEN = "keygen"
+    HASH = "hash"
+    ACCUMULATE = "accumulate"
+    ACCUMULATE_HASHED = "accumulate-hashed"
+    WITNESS = "witness"
+    WITNESSES = "witnesses"
+    WITNESSES_SINGLY = "witnesses-singly"
+    VERIFY = "verify"
+    VERIFY_MANY = "verify-many"
+    PUBLIC_KEY = "public-key"
+    VERIFIER_KEY = "verifier-key"
+
+
+class Job(NamedTuple):
+    call: Callable[[], Any]
+    setup: Callable[[], object] | None = None
+    size_of: Callable[[Any], int | None] | None = None
+
+
+class Bench:
+    """One scheme on one list of distinct elements. An operation of size n takes the first n of them.
+
+    A call may take `allowance` seconds, and the manager's digest `digest_allowance`. The manager holds the
+    key as generated, secret and all. `secret` says whether an operation uses that key or the public one.
+    """
+
+    def __init__(
+        self,
+        harness: Harness,
+        name: str,
+        elements: Sequence[Element],
+        allowance: float,
+        digest_allowance: float | None = None,
+    ) -> None:
+        self.name = name
+        self._harness = harness
+        self._class = harness.settings.schemes[name]
+        self._elements = elements
+        self._allowance = allowance
+        self._digest_allowance = digest_allowance or allowance
+        self._paces: dict[Case, Pace] = {}
+        self._timings: dict[Case, list[float]] = {}
+        self._built: dict[bool, Accumulator] = {}
+        self._capacity = 0
+        self._key_seconds, _ = stopwatch(lambda: self._generate(min(len(elements), FIRST_KEY_CAPACITY)))
+        self.manager = self._key.trapdoor
+        self.key_kinds = list(dict.fromkeys([self.manager, self._key.public.trapdoor]))
+        self._bounded = self._key.public.capacity is not None
+
+    def describe(self) -> dict[str, Any]:
+        """What the page says about the scheme besides its costs."""
+        facts = {name: getattr(self._key, name) for name in ("parameters", "trust", "assumption", "trapdoor")}
+        return facts | {"bounded": self._bounded, "built_in": self._class in BUILT_IN.values()}
+
+    def keygen(self, size: int, threads: int) -> None:
+        case = self._case(Operation.KEYGEN, size, threads, self.manager)
+        if self._bounded:
+            self._time_at_own_pace(case, lambda n: Job(lambda: self._generate(n)), linear)
+            return
+        # The size makes no difference to such a key, so a slow one is not made again for every size.
+        earlier = {
+            done.size: times for done, times in self._timings.items() if replace(done, size=size) == case
+        }
+        spent = sum(map(sum, earlier.values()))
+        n = max(earlier) if spent > 2 * PATIENCE * self._allowance else size
+        self._time(
+            case, n, lambda n: Job(lambda: self._generate(n)), constant, self._key_seconds, warm_up=False
+        )
+
+    def hash(self, size: int, threads: int) -> None:
+        """Encoding the elements and mapping them to the scheme's primes, scalars or leaves."""
+
+        def job(n: int) -> Job:
+            key, elements = self._key_for(n, self.manager), self._elements[:n]
+            return Job(lambda: Accumulator(key, elements))
+
+        self._time_at_digest_pace(self._case(Operation.HASH, size, threads, False), job, linear, self.manager)
+
+    def accumulate(self, size: int, threads: int, secret: bool) -> None:
+        case = self._case(Operation.ACCUMULATE, size, threads, secret)
+        self._time_at_own_pace(case, lambda n: self._accumulate_job(n, secret), linear)
+
+    def accumulate_hashed(self, size: int, threads: int, secret: bool) -> None:
+        def job(n: int) -> Job:
+            key, elements = self._key_for(n, secret), self._elements[:n]
+            ready: deque[Accumulator] = deque(maxlen=1)
+            return Job(lambda: ready[-1].digest, setup=lambda: ready.append(Accumulator(key, elements)))
+
+        self._time_at_digest_pace(
+            self._case(Operation.ACCUMULATE_HASHED, size, threads, secret), job, linear, secret
+        )
+
+    def witness(self, size: int, threads: int, secret: bool) -> None:
+        def job(n: int) -> Job:
+            acc = self._accumulator(n, secret)
+            return Job(lambda: acc.witness(self._elements[0]), size_of=encoded_size)
+
+        self._time_at_digest_pace(self._case(Operation.WITNESS, size, threads, secret), job, linear, secret)
+
+    def witnesses(self, size: int, threads: int, secret: bool) -> None:
+        case = self._case(Operation.WITNESSES, size, threads, secret)
+        self._time_at_own_pace(
+            case, lambda n: self._witnesses_job(n, secret), linear if secret else quasi_linear
+        )
+
+    def witnesses_singly(self, size: int, threads: int, seconds: float) -> None:
+        """Every witness from scratch, each as its own task. About `seconds` of that work is really done."""
+        case = self._case(Operation.WITNESSES_SINGLY, size, threads, self.key_kinds[-1])
+        if not self._harness.pending(case):
+            return
+        n, digest_seconds = self._digest_reach(size, threads, case.trapdoor)
+        acc = self._accumulator(n, case.trapdoor)
+        sample = self._elements[: min(n, threads * max(1, int(seconds / digest_seconds)))]
+        with ThreadPoolExecutor(threads) as pool:
+            self._harness.time(
+                case,
+                lambda: list(pool.map(acc.witness, sample)),
+                repeats=self._repeats(max(seconds, digest_seconds)),
+                sampled=len(sample) if len(sample) < size else None,
+                scale=size / len(sample) * size / n,
+                warm_up=False,  # Building the accumulator has just run the same code.
+            )
+
+    def verify(self, size: int, threads: int) -> None:
+        def job(n: int) -> Job:
+            acc, verifier = self._accumulator(n, self.manager), self._key.verifier
+            affordable = self._allowance / self._digest_reach(size, threads, self.manager)[1]
+            members = self._elements[: max(1, min(n, VERIFIED_ELEMENTS, int(affordable)))]
+            digest, pairs = acc.digest, itertools.cycle([(member, acc.witness(member)) for member in members])
+            return Job(lambda: self._require(verifier.verify(digest, *next(pairs))))
+
+        case = self._case(Operation.VERIFY, size, threads, self._key.verifier.trapdoor)
+        if self._harness.pending(case):
+            self._time(case, self._digest_reach(size, threads, self.manager)[0], job, constant, expected=0)
+
+    def verify_many(self, size: int, threads: int) -> None:
+        def job(n: int) -> Job:
+            acc, verifier = self._accumulator(n, self.manager), self._key.verifier
+            digest, witnesses = acc.digest, acc.witnesses()
+            return Job(lambda: self._require(verifier.verify_many(digest, witnesses)))
+
+        case = self._case(Operation.VERIFY_MANY, size, threads, self._key.verifier.trapdoor)
+        if self._harness.pending(case):
+            supply = self._case(Operation.WITNESSES, size, threads, self.manager)
+            limit = self._pace(supply, lambda n: self._witnesses_job(n, self.manager)).reach(size)
+            self._time_at_own_pace(case, job, linear, limit)
+
+    def key_sizes(self, threads: int) -> None:
+        """The bytes of the keys that build, and that verify, a set of all the elements."""
+        size = len(self._elements)
+        scale = size / self._capacity if self._bounded else 1
+        for operation, key, factor in (
+            (Operation.PUBLIC_KEY, self._key.public, scale),
+            (Operation.VERIFIER_KEY, self._key.verifier, 1),
+        ):
+            try:
+                nbytes = round(len(dumps(key)) * factor)
+            except (UnsupportedError, ValueError):  # A scheme need not be able to write its key.
+                continue
+            case = self._case(operation, size, threads, key.trapdoor)
+            self._harness.record(case, nbytes=nbytes, source="measured" if factor == 1 else "extrapolated")
+
+    def _case(self, operation: Operation, size: int, threads: int, secret: bool) -> Case:
+        return Case(self.name, operation.value, size, self._key.parameters, secret, threads)
+
+    def _generate(self, capacity: int) -> Scheme:
+        """A new key's public half. The key is kept if it is the largest so far."""
+        key = self._class.generate(capacity)
+        if capacity > self._capacity:
+            self._key, self._capacity = key, capacity
+            self._built.clear()
+        return key.public
+
+    def _key_for(self, size: int, secret: bool) -> Scheme:
+        # A scheme that declares no capacity may still depend on the one that it was generated with.
+        exempt = self._bounded and secret and self._key.capacity is None
+        if size > self._capacity and not exempt:
+            self._generate(size)
+        return self._key if secret == self.manager else self._key.public
+
+    def _accumulate_job(self, size: int, secret: bool) -> Job:
+        key, elements = self._key_for(size, secret), self._elements[:size]
+
+        def call() -> object:
+            acc = self._built[secret] = Accumulator(key, elements)
+            return acc.digest
+
+        return Job(call, size_of=encoded_size)
+
+    def _witnesses_job(self, size: int, secret: bool) -> Job:
+        return Job(self._accumulator(size, secret).witnesses)
+
+    def _accumulator(self, size: int, secret: bool) -> Accumulator:
+        """An accumulator with its digest computed: the last one timed, if that has the right size."""
+        if len(self._built.get(secret, ())) != size:
+            self._accumulate_job(size, secret).call()
+        return self._built[secret]
+
+    def _require(self, verified: bool) -> None:
+        if not verified:
+            raise ValueError(f"the scheme {self.name!r} rejected its own witness")
+
+    def _pace(self, case: Case, job: Callable[[int], Job]) -> Pace:
+        def probe(n: int) -> float:
+            with accumulators.threads(case.threads):
+                return stopwatch(job(n).call)[0]
+
+        whole_set = case.operation == Operation.ACCUMULATE and case.trapdoor == self.manager
+        pace = Pace(probe, self._digest_allowance if whole_set else self._allowance)
+        return self._paces.setdefault(replace(case, size=0), pace)
+
+    def _digest_reach(self, size: int, threads: int, secret: bool) -> tuple[int, float]:
+        """The size that this key can afford to accumulate, and the seconds that takes."""
+        digest = self._case(Operation.ACCUMULATE, size, threads, secret)
+        pace = self._pace(digest, lambda n: self._accumulate_job(n, secret))
+        n = pace.reach(size)
+        return n, pace.predict(n)
+
+    def _time_at_digest_pace(
+        self, case: Case, job: Callable[[int], Job], growth: Growth, secret: bool
+    ) -> None:
+        """For a step that costs no more than the digest with that key, and so needs no probing."""
+        if self._harness.pending(case):
+            n, expected = self._digest_reach(case.size, case.threads, secret)
+            self._time(case, n, job, growth, expected)
+
+    def _time_at_own_pace(
+        self, case: Case, job: Callable[[int], Job], growth: Growth, limit: int | None = None
+    ) -> None:
+        if not self._harness.pending(case):
+            return
+        pace = self._pace(case, job)
+        n = pace.reach(limit or case.size)
+        # A researcher's bulk call is by default a loop, which may well be quadratic.
+        if self._class not in BUILT_IN.values() and pace.exponent(n) > QUADRATIC_ABOVE:
+            growth = quadratic
+        if timings := self._time(case, n, job, growth, pace.predict(n)):
+            pace.seconds[n] = statistics.median(timings)
+
+    def _time(
+        self,
+        case: Case,
+        n: int,
+        job: Callable[[int], Job],
+        growth: Growth,
+        expected: float,
+        warm_up: bool = True,
+    ) -> list[float]:
+        """Save the case's rows from calls on `n` elements, reusing the timings if `n` was already run."""
+        scale, sample = growth(case.size) / growth(n), replace(case, size=n)
+        if n < case.size and (timings := self._timings.get(sample)):
+            scaled = [seconds * scale for seconds in timings]
+            self._harness.collect(
+                case, lambda count: scaled[:count], repeats=len(scaled), source="extrapolated", sampled=n
+            )
+            return timings
+        call, setup, size_of = job(n)
+        self._timings[sample] = self._harness.time(
+            case,
+            call,
+            repeats=self._repeats(expected),
+            size_of=size_of,
+            sampled=n if n < case.size else None,
+            scale=scale,
+            warm_up=warm_up,
+            setup=setup,
+        )
+        return self._timings[sample]
+
+    def _repeats(self, expected: float) -> int:
+        affordable = int(PATIENCE * self._allowance / expected) if expected else self._harness.repeats
+        return self._harness.settings.repeats or max(1, min(affordable, self._harness.repeats))
+
+
+def encoded_size(value: object) -> int | None:
+    """The bytes of a digest or witness without any header, or None for a type that has no encoding."""
+    if isinstance(value, SupportsBytes | bytearray):
+        return len(bytes(value))
+    if isinstance(value, int):
+        return max(1, (value.bit_length() + 7) // 8)
+    if isinstance(value, list | tuple):
+        parts = [encoded_size(part) for part in value]
+        return None if None in parts else sum(filter(None, parts))
+    return None

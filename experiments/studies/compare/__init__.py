@@ -1,0 +1,63 @@
+"""Every scheme on the user's own elements: time, bytes and trust, and which to use."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+import certifi
+import pandas as pd
+
+import accumulators
+from accumulators.elements import encode
+from experiments.harness import Harness
+from experiments.inputs import read_elements
+from experiments.studies.bench import Bench
+from experiments.studies.compare.advice import claims, findings
+from experiments.studies.compare.exhibits import figures, tables
+
+__all__ = ["INTRODUCTION", "TITLE", "claims", "figures", "findings", "measure", "tables"]
+
+TITLE = "Which scheme for this set?"
+INTRODUCTION = """\
+Each scheme does the same job on the same set: it makes a key, a digest and a witness for every element, \
+and then verifies them. No scheme is best at everything, so the first table names a winner on each count. \
+The recommendation goes to the scheme that wins the most of them; a tie goes to the one that is faster over \
+the whole job."""
+
+
+def measure(harness: Harness) -> pd.DataFrame:
+    settings = harness.settings
+    given = settings.elements or read_elements(certifi.where())
+    distinct = {encode(element): element for element in given}
+    elements, size = list(distinct.values()), len(distinct)
+    threads = max(settings.threads or [accumulators.thread_count()])
+    allowance = settings.pick(quick=0.25, default=1.5, full=600)
+    digest_allowance = settings.pick(quick=4, default=20, full=600)
+
+    benches = [Bench(harness, name, elements, allowance, digest_allowance) for name in settings.schemes]
+    harness.note("schemes", {bench.name: bench.describe() for bench in benches})
+    harness.note("size", size)
+    harness.note("threads", threads)
+    harness.note("input", settings.input_name if settings.elements else "certifi's root certificates")
+    harness.note("repeated", len(given) - size)
+    harness.note("input_bytes", sum(map(len, distinct)) - size)  # Less each encoding's tag byte.
+
+    for step in harness.steps(
+        [step for bench in benches for step in _steps(bench, size, threads)], "compare"
+    ):
+        step()
+    return harness.rows()
+
+
+def _steps(bench: Bench, size: int, threads: int) -> list[Callable[[], None]]:
+    steps: list[Callable[[], None]] = [partial(bench.keygen, size, threads)]
+    for secret in bench.key_kinds:
+        steps += [
+            partial(bench.accumulate, size, threads, secret),
+            partial(bench.witness, size, threads, secret),
+        ]
+        if secret == bench.manager:  # While the whole set's accumulator is still at hand.
+            steps.append(partial(bench.verify, size, threads))
+        steps.append(partial(bench.witnesses, size, threads, secret))
+    return [*steps, partial(bench.verify_many, size, threads), partial(bench.key_sizes, threads)]

@@ -1,0 +1,82 @@
+"""Slow operations are sampled, scaled and labelled. A modelled clock stands in for the real one."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from experiments import harness as harness_module
+from experiments.harness import Harness, summarise
+from experiments.settings import Settings
+from experiments.storage import Journal
+from experiments.studies.bench import Bench, encoded_size
+from experiments.studies.sampling import Pace
+from tests.experiments.toy_schemes import HashList
+
+PER_ELEMENT = 1e-4
+
+
+def test_an_affordable_size_is_reached_without_being_probed():
+    pace = Pace(lambda n: n * 1e-6, allowance=1)
+    assert pace.reach(10_000) == 10_000
+    assert max(pace.seconds) < 10_000
+    assert pace.predict(10_000) == pytest.approx(0.01)
+
+
+@pytest.mark.parametrize("power", [1, 2])
+def test_no_probe_exceeds_the_allowance(power):
+    pace = Pace(lambda n: n**power * 1e-6, allowance=1)
+    assert 1 / 4**power <= pace.seconds[pace.reach(10**9)] <= 1
+    assert max(pace.seconds.values()) <= 1
+
+
+def test_a_fixed_cost_is_not_mistaken_for_a_cost_per_element():
+    assert Pace(lambda n: 2 + n * 1e-9, allowance=1).reach(5_000) == 5_000
+
+
+@pytest.fixture
+def bench_and_cases(tmp_path, monkeypatch):
+    clock = SimpleNamespace(now=0.0)
+
+    def perf_counter():
+        clock.now += 1e-9
+        return clock.now
+
+    class Metered(HashList):
+        def digest(self, state):
+            clock.now += PER_ELEMENT * len(state)
+            return super().digest(state)
+
+        def witness(self, state, x):
+            clock.now += PER_ELEMENT * len(state)
+            return super().witness(state, x)
+
+    monkeypatch.setattr(harness_module, "time", SimpleNamespace(perf_counter=perf_counter))
+    settings = Settings(schemes={"metered": Metered}, repeats=2)
+    harness = Harness(settings, Journal(tmp_path / "study", {}, {}))
+    return Bench(harness, "metered", range(2_000), allowance=0.5), lambda: summarise(harness.rows())
+
+
+def test_the_digest_is_measured_while_quadratic_witnesses_are_extrapolated(bench_and_cases):
+    bench, cases = bench_and_cases
+    bench.accumulate(2_000, 1, secret=False)
+    bench.witnesses(1_000, 1, secret=False)
+    bench.witnesses(2_000, 1, secret=False)
+    bench.witnesses_singly(2_000, 1, seconds=0.5)
+    assert cases()["source"].tolist() == ["measured", *["extrapolated"] * 3]
+    expected = [PER_ELEMENT * work for work in (2_000, 1_000**2, 2_000**2, 2_000**2)]
+    assert cases()["seconds"].tolist() == pytest.approx(expected, rel=0.05)
+
+
+def test_a_small_set_is_measured_whole(bench_and_cases):
+    bench, cases = bench_and_cases
+    bench.witnesses(20, 1, secret=False)
+    bench.witnesses_singly(20, 1, seconds=0.5)
+    assert cases()["source"].tolist() == ["measured"] * 2
+
+
+@pytest.mark.parametrize(
+    ("value", "size"),
+    [(b"abc", 3), (2**16, 3), ([b"ab", (1, b"c")], 4), (object(), None), ([b"a", None], None)],
+)
+def test_encoded_size(value, size):
+    assert encoded_size(value) == size

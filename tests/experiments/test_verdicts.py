@@ -1,0 +1,93 @@
+"""Verdicts and advice follow the numbers: these tests make the numbers up."""
+
+import pandas as pd
+import pytest
+
+from experiments.storage import COLUMNS, Results
+from experiments.studies import compare, set_operations, tremel
+from experiments.studies.bench import Operation
+from experiments.studies.set_operations.analysis import Sweeps
+
+SIZE = 4_000
+FACTS = {"parameters": "", "trust": "", "assumption": "", "trapdoor": True, "built_in": True}
+NOTES = {
+    "schemes": {"rsa": FACTS | {"bounded": False}, "bilinear": FACTS | {"bounded": True}},
+    "size": SIZE,
+    "threads": 8,
+    "thread_sweep_size": SIZE,
+    "input": "a file",
+    "input_bytes": 1,
+    "repeated": 0,
+}
+PARALLEL_IN_THE_PAPER = {
+    ("rsa", Operation.HASH),
+    ("rsa", Operation.WITNESSES),
+    ("bilinear", Operation.KEYGEN),
+    ("bilinear", Operation.ACCUMULATE_HASHED),
+}
+
+
+def row(scheme, operation, secret=False, size=SIZE, threads=8, seconds=None, nbytes=None):
+    return (scheme, "", bool(secret), str(operation), size, threads, 0, seconds, nbytes, "measured", None)
+
+
+def results_of(rows):
+    frame = pd.DataFrame(rows, columns=COLUMNS).astype({"seconds": float, "bytes": float, "sampled": float})
+    return Results(frame, NOTES, {}, {}, {}, "")
+
+
+def the_papers_machine(rsa_speed_up=1):
+    """The rows that the paper's own code would have produced."""
+    slopes = tremel.SLOPES | {(Operation.WITNESSES, False): tremel.SLOPES[Operation.WITNESSES_SINGLY, False]}
+    rows = [row(scheme, Operation.WITNESS, seconds=1, nbytes=768) for scheme in tremel.SCHEMES]
+    rows += [row("rsa", "primes-two-universal", seconds=9, nbytes=96)]
+    rows += [row("rsa", "primes-random-oracle", seconds=1, nbytes=34)]
+    for (operation, secret), by_scheme in slopes.items():
+        for scheme, slope in by_scheme.items():
+            for size, threads in ((1_000, 8), (2_000, 8), (SIZE, 8), (SIZE, 1)):
+                seconds = slope if operation == Operation.VERIFY else 0.001 + slope * size
+                seconds *= 4 if threads == 1 and (scheme, operation) in PARALLEL_IN_THE_PAPER else 1
+                seconds /= rsa_speed_up if scheme == "rsa" else 1
+                rows.append(row(scheme, operation, secret, size, threads, seconds))
+    return results_of(rows)
+
+
+def test_the_papers_slopes_give_the_papers_round_trips():
+    sweeps = Sweeps(the_papers_machine())
+    for (secret, method), published in tremel.ROUND_TRIPS.items():
+        for scheme, seconds in published.items():
+            assert sweeps.round_trip(scheme, secret, method).value == pytest.approx(seconds, rel=0.02)
+
+
+def test_every_conclusion_holds_on_the_papers_own_numbers():
+    claims = set_operations.claims(the_papers_machine())
+    assert len(claims) == 18
+    assert [claim.claim for claim in claims if not claim.holds] == []
+    assert "holds with both keys" in set_operations.findings(the_papers_machine())[-1]
+
+
+def test_a_faster_rsa_overturns_the_conclusions_that_compare_speeds():
+    results = the_papers_machine(rsa_speed_up=100)
+    verdicts = {claim.claim: claim.verdict for claim in set_operations.claims(results)}
+    assert {verdict for claim, verdict in verdicts.items() if "as fast" in claim} == {"differs"}
+    assert {verdict for claim, verdict in verdicts.items() if "threads" in claim} == {"holds"}
+    assert "holds with neither key" in set_operations.findings(results)[-1]
+
+
+def test_extrapolated_points_stay_out_of_the_regression():
+    results = the_papers_machine()
+    results.rows.loc[results.rows["size"] == SIZE, ["seconds", "source"]] = 1e6, "extrapolated"
+    assert Sweeps(results).per_element("rsa", Operation.HASH) == (pytest.approx(0.000481499), "measured")
+
+
+@pytest.mark.parametrize(("cheap", "dear"), [("rsa", "bilinear"), ("bilinear", "rsa")])
+def test_the_recommendation_goes_to_the_cheaper_scheme_and_names_the_exception(cheap, dear):
+    rows = [row(cheap, Operation.VERIFY, seconds=9), row(dear, Operation.VERIFY, seconds=1)]
+    for scheme, cost in ((cheap, 1), (dear, 2)):
+        for operation in (Operation.KEYGEN, Operation.ACCUMULATE, Operation.WITNESS, Operation.WITNESSES):
+            rows += [row(scheme, operation, secret, seconds=cost, nbytes=cost) for secret in (True, False)]
+    headline, _, exception, caution = compare.findings(results_of(rows))
+    assert f"use {cheap}:" in headline
+    assert exception.startswith(f"Choose {dear} instead")
+    assert "verification time, 1 s against 9 s" in exception
+    assert "can forge" in caution
