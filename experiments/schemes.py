@@ -1,0 +1,57 @@
+"""From the words after `--scheme` to the classes that the studies measure."""
+
+from __future__ import annotations
+
+import importlib
+import inspect
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from accumulators import Accumulator, Scheme
+from accumulators.schemes import BUILT_IN
+
+
+def choose_schemes(specs: Sequence[str]) -> dict[str, type[Scheme]]:
+    """Names narrow the built-in schemes down, and each `module:Class` adds one beside them."""
+    names = [spec for spec in specs if ":" not in spec]
+    for name in names:
+        if name.lower() not in BUILT_IN:
+            raise ValueError(f"there is no scheme {name!r}; use {', '.join(BUILT_IN)} or module:Class")
+    chosen = {name.lower(): BUILT_IN[name.lower()] for name in names} or dict(BUILT_IN)
+    for spec in dict.fromkeys(spec for spec in specs if ":" in spec):
+        cls = _import_class(spec)
+        name = " ".join(str(getattr(cls, "name", "")).split()) or cls.__name__
+        if (BUILT_IN | chosen).get(name, cls) is not cls:
+            raise ValueError(f"{spec} calls itself {name!r}, as another scheme does; give it its own `name`")
+        _try_out(spec, cls)
+        chosen[name] = cls
+    return chosen
+
+
+def _import_class(spec: str) -> type[Scheme]:
+    module_name, _, class_name = spec.rpartition(":")
+    if (here := str(Path.cwd())) not in sys.path:
+        sys.path.append(here)
+    try:
+        cls = getattr(importlib.import_module(module_name.removesuffix(".py")), class_name)
+    except (Exception, SystemExit) as error:  # Importing runs the researcher's code.
+        raise ValueError(f"cannot load {spec}: {type(error).__name__}: {error}") from error
+    if not (inspect.isclass(cls) and issubclass(cls, Scheme)):
+        raise ValueError(f"{spec} is not a subclass of accumulators.Scheme")
+    return cls
+
+
+def _try_out(spec: str, cls: type[Scheme]) -> None:
+    """Find a broken scheme now, before any results have been moved aside for it."""
+    members = ["first", "second", "third"]
+    try:
+        key = cls.generate(len(members))
+        acc = Accumulator(key, members)
+        witness = acc.witness("first")
+        accepted = [key.verifier.verify(acc.digest, element, witness) for element in ("first", "stranger")]
+    except Exception as error:
+        raise ValueError(f"{spec} fails on a set of three: {type(error).__name__}: {error}") from error
+    if accepted != [True, False]:
+        fault = "accepts a witness for a non-member" if accepted[0] else "rejects its own witness"
+        raise ValueError(f"{spec} {fault}; accumulators.testing.check_scheme tests it in full")

@@ -1,0 +1,209 @@
+"""The command line, from arguments to files."""
+
+import csv
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import certifi
+import pandas as pd
+import pytest
+
+from experiments import read_elements
+from experiments.run import main
+from tests.experiments.toy_schemes import AwkwardName
+
+ROOT = Path(__file__).parents[2]
+TOYS = "tests.experiments.toy_schemes"
+AWKWARD_FILE = "=<i>$a_b&c%.csv"
+CONTRACT_COLUMNS = {
+    *("scheme", "parameters", "trapdoor", "operation", "size"),
+    *("threads", "repeat", "seconds", "bytes", "source"),
+}
+
+
+def contents(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+def measurements(out, study):
+    return pd.read_csv(out / study / "measurements.csv")
+
+
+@pytest.fixture(scope="module")
+def out(tmp_path_factory):
+    """Both studies, with a user's file and a researcher's scheme whose names need escaping."""
+    folder = tmp_path_factory.mktemp("run")
+    (folder / AWKWARD_FILE).write_text("id;name\n" + "".join(f"{i % 20:03};n{i}\n" for i in range(22)))
+    arguments = ["compare", "set-operations", "--quick", "--out", str(folder / "out"), "--repeats", "2"]
+    arguments += ["--input", str(folder / AWKWARD_FILE), "--column", "ID", "--scheme", f"{TOYS}:AwkwardName"]
+    assert main([*arguments, "--sizes", "4", "8", "--threads", "1", "2"]) == 0
+    return folder / "out"
+
+
+@pytest.mark.parametrize("study", ["compare", "set-operations"])
+def test_a_study_writes_the_files_of_the_contract(out, study):
+    rows, claims = measurements(out, study), pd.read_csv(out / study / "claims.csv")
+    assert set(rows.columns) >= CONTRACT_COLUMNS
+    assert set(rows["scheme"]) == {"rsa", "bilinear", "'" + AwkwardName.name}
+    assert set(rows["source"]) <= {"measured", "extrapolated"}
+    assert set(rows.dropna(subset="seconds")["repeat"]) == {0, 1}
+    assert list(claims.columns) == ["claim", "paper", "measured", "verdict"]
+    assert set() < set(claims["verdict"]) <= {"holds", "differs"}
+
+    names = {
+        kind: {path.stem for path in (out / study).glob(f"*.{kind}")} for kind in ("png", "pdf", "csv", "tex")
+    }
+    assert names["png"] == names["pdf"] != set()
+    assert names["csv"] == names["tex"] | {"measurements"}
+    assert json.loads((out / "environment.json").read_text())["kernel"] in ("ifma", "portable")
+
+
+@pytest.mark.parametrize("scheme", ["rsa", "bilinear"])
+def test_the_seven_operations_are_swept_over_sizes_and_threads(out, scheme):
+    rows = measurements(out, "set-operations")
+    rows = rows[rows["scheme"] == scheme]
+    operations = [("keygen", True), ("hash", False), ("verify", False)]
+    operations += [
+        (operation, secret) for operation in ("accumulate", "witnesses") for secret in (True, False)
+    ]
+    for operation, secret in operations:
+        cases = rows[(rows["operation"] == operation) & (rows["trapdoor"] == secret)]
+        assert set(zip(cases["size"], cases["threads"], strict=True)) == {(4, 2), (8, 2), (8, 1)}
+
+
+def test_compare_counts_distinct_elements_and_real_bytes(out):
+    assert set(measurements(out, "compare")["size"]) == {20}
+    sizes = pd.read_csv(out / "compare" / "sizes.csv")
+    assert sizes["Witness (bytes)"].tolist() == [384, 48, 19 * 32]
+    assert sizes["Public key (bytes)"].isna().tolist() == [False, False, True]
+    assert "2 repeats" in (out / "report.html").read_text(encoding="utf-8")
+
+
+def test_the_page_stands_alone_and_opens_with_the_findings(out):
+    page = (out / "report.html").read_text(encoding="utf-8")
+    assert re.findall("<h2>(.*?)</h2>", page)[0] == "Findings"
+    assert page.count("data:image/png") == len(list(out.glob("*/*.png")))
+    assert re.findall(r'(?:src|href)="(?!data:|#)', page) == []
+    assert re.findall(r">[^<]*\b(?:nan|None)\b", page) == []
+
+
+def test_users_text_stays_text(out):
+    page = (out / "report.html").read_text(encoding="utf-8")
+    assert "=&lt;i&gt;$a_b&amp;c%.csv" in page
+    assert "=<b>" not in page
+    assert r"\$\textbackslash{}x\{\$\&\_\%" in (out / "compare" / "trust.tex").read_text(encoding="utf-8")
+    for path in out.glob("*/*.csv"):
+        cells = [cell for row in csv.reader(path.read_text(encoding="utf-8").splitlines()) for cell in row]
+        assert [cell for cell in cells if cell.startswith("=")] == []
+
+
+def test_redraw_gives_the_same_page_without_measuring(out, tmp_path):
+    copy = shutil.copytree(out, tmp_path / "copy", ignore=shutil.ignore_patterns("*.html", "*.png"))
+    assert main(["--redraw", "--out", str(copy)]) == 0
+    for name in ("report.html", "compare/measurements.csv", "set-operations/measurements.csv"):
+        assert (copy / name).read_bytes() == (out / name).read_bytes()
+
+
+def test_one_scheme_at_one_size_still_gives_a_report(tmp_path):
+    arguments = ["--scheme", "bilinear", "--sizes", "1", "--threads", "1", "--repeats", "1"]
+    assert main([*arguments, "--out", str(tmp_path)]) == 0
+    rows = measurements(tmp_path, "compare")
+    assert (set(rows["scheme"]), set(rows["size"])) == (
+        {"bilinear"},
+        {len(set(read_elements(certifi.where())))},
+    )
+    assert pd.read_csv(tmp_path / "set-operations" / "claims.csv").empty
+    assert "this run has one size" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("set-ops", "set-operations"),
+        ("--unknown", "--unknown"),
+        ("--quick --full", "not allowed"),
+        ("--input missing.csv", "missing.csv"),
+        ("--input empty.txt", "empty.txt"),
+        ("--input table.csv", "name"),
+        ("--input table.csv --column serial", "serial"),
+        ("--column id", "--input"),
+        ("--scheme merkel", "bilinear"),
+        ("--scheme absent:Scheme", "absent"),
+        ("--scheme :", "cannot load"),
+        (f"--scheme {TOYS}:Absent", "Absent"),
+        (f"--scheme {TOYS}:sha256", "not a subclass"),
+        (f"--scheme {TOYS}:Impostor", "another scheme"),
+        (f"--scheme {TOYS}:Gullible", "non-member"),
+        (f"--scheme {TOYS}:Crashing", "not written yet"),
+        ("--sizes 10 0", "--sizes"),
+        ("--sizes 1e3", "--sizes"),
+        ("--sizes 99999999999", "--sizes"),
+        ("--threads -1", "--threads"),
+        ("--repeats 0", "--repeats"),
+        ("--out table.csv/results", "not a folder"),
+        ("--redraw", "no finished results"),
+        ("--redraw --out elsewhere", "elsewhere"),
+    ],
+)
+def test_bad_input_gets_one_line_and_changes_nothing(arguments, cause, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    Path("table.csv").write_text("id,name\n1,a\n")
+    Path("empty.txt").touch()
+    Path("results/compare").mkdir(parents=True)
+    Path("results/compare/measurements.csv").write_text("older results")
+    before = contents(tmp_path)
+
+    assert main(arguments.split()) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+    assert contents(tmp_path) == before
+
+
+def python(*arguments, cwd):
+    environment = os.environ | {"PYTHONPATH": str(ROOT)}
+    return subprocess.Popen(
+        [sys.executable, *arguments],
+        cwd=cwd,
+        env=environment,
+        text=True,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        # A test run in the background would pass on its "ignore Ctrl-C".
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+
+
+def test_help_imports_nothing_heavy(tmp_path):
+    process = python("-X", "importtime", "-m", "experiments.run", "--help", cwd=tmp_path)
+    imported = set(re.findall(r"\| +(\w+)$", process.communicate()[1], re.MULTILINE))
+    assert process.returncode == 0
+    assert "argparse" in imported
+    assert not imported & {"pandas", "numpy", "matplotlib", "jinja2", "accumulators"}
+
+
+def test_ctrl_c_gets_one_line_and_the_same_command_resumes(tmp_path):
+    shutil.copy(Path(__file__).with_name("toy_schemes.py"), tmp_path / "mine.py")
+    command = ["-m", "experiments.run", "compare", "--repeats", "10", "--scheme", "bilinear", "mine:HashList"]
+    saved = tmp_path / "results" / "compare" / "measurements.csv"
+    process = python(*command, cwd=tmp_path)
+    while process.poll() is None and not (saved.exists() and saved.read_text().count("\n") > 3):
+        time.sleep(0.01)
+    process.send_signal(signal.SIGINT)
+    (line,) = process.communicate()[1].splitlines()
+    assert (process.returncode, "resumes" in line) == (130, True)
+
+    before = saved.read_text()
+    process = python(*command, cwd=tmp_path)
+    assert (process.communicate()[1], process.returncode) == ("", 0)
+    assert saved.read_text().startswith(before)
+    rows = measurements(tmp_path / "results", "compare")
+    assert set(rows["scheme"]) == {"bilinear", "hash-list"}
+    assert not rows.duplicated(["scheme", "trapdoor", "operation", "repeat"]).any()
