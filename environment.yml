@@ -1,0 +1,11 @@
+# conda env create -f environment.yml && conda activate accumulators && make report
+name: accumulators
+channels:
+  - conda-forge
+dependencies:
+  - python>=3.11
+  - c-compiler
+  - make
+  - openssl>=3
+  - pip
+  - rust

@@ -1,0 +1,1 @@
+//! Empty: this crate exists to build its dependency.

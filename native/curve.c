@@ -1,0 +1,103 @@
+#include "curve.h"
+#include "kernel.h"
+#include "words.h"
+
+/* blst names its G1 and G2 functions alike. */
+#define BLST(group, name, ...) (group == ACC_G1 ? blst_p1_##name(__VA_ARGS__) : blst_p2_##name(__VA_ARGS__))
+
+/* Below these counts, single multiplications beat setting up a batch. */
+enum { FEW_TERMS = 3, FEW_MULTIPLES = 8 };
+
+static size_t point_size(acc_group group) {
+    return group == ACC_G1 ? sizeof(blst_p1_affine) : sizeof(blst_p2_affine);
+}
+
+void acc_point_generator(acc_group group, void *out) {
+    if (group == ACC_G1)
+        memcpy(out, blst_p1_affine_generator(), point_size(group));
+    else
+        memcpy(out, blst_p2_affine_generator(), point_size(group));
+}
+
+void acc_point_hash(acc_group group, void *out, const uint8_t *message, size_t len, const uint8_t *tag,
+                    size_t tag_len) {
+    void *point = &(blst_p2){0};
+    if (group == ACC_G1)
+        blst_hash_to_g1(point, message, len, tag, tag_len, NULL, 0);
+    else
+        blst_hash_to_g2(point, message, len, tag, tag_len, NULL, 0);
+    BLST(group, to_affine, out, point);
+}
+
+void acc_points_compress(acc_group group, uint8_t *out, const void *points, size_t n) {
+    const size_t size = point_size(group);
+    for (size_t i = 0; i < n; i++) {
+        const void *point = (const char *)points + i * size;
+        BLST(group, affine_compress, out + i * size / 2, point);
+    }
+}
+
+acc_status acc_points_decompress(acc_group group, void *out, const uint8_t *data, size_t n) {
+    const size_t size = point_size(group);
+    for (size_t i = 0; i < n; i++) {
+        if (acc_cancelled()) return ACC_ERR_CANCELLED;
+        void *point = (char *)out + i * size;
+        const BLST_ERROR error = BLST(group, uncompress, point, data + i * size / 2);
+        if (error == BLST_POINT_NOT_ON_CURVE) return ACC_ERR_CURVE;
+        if (error == BLST_POINT_NOT_IN_GROUP) return ACC_ERR_SUBGROUP;
+        if (error != BLST_SUCCESS) return ACC_ERR_ENCODING;
+        if (!(group == ACC_G1 ? blst_p1_affine_in_g1(point) : blst_p2_affine_in_g2(point)))
+            return ACC_ERR_SUBGROUP;
+    }
+    return ACC_OK;
+}
+
+static void sum_terms(acc_group group, void *out, const char *points, const blst_fr *scalars, size_t n,
+                      bool skip_ones) {
+    void *sum = &(blst_p2){0}, *term = &(blst_p2){0};
+    for (size_t i = 0; i < n; i++) {
+        const void *point = points + i * point_size(group);
+        BLST(group, from_affine, term, point);
+        if (!skip_ones || memcmp(scalars + i, &(blst_fr){{1}}, sizeof *scalars) != 0)
+            BLST(group, mult, term, term, (const uint8_t *)(scalars + i), 255);
+        BLST(group, add_or_double, sum, sum, term);
+    }
+    BLST(group, to_affine, out, sum);
+}
+
+void acc_points_sum(acc_group group, void *out, const void *points, const void *scalars, size_t n) {
+    sum_terms(group, out, points, scalars, n, false);
+}
+
+acc_status acc_g1_msm_var(void *out, const void *points, const void *scalars, size_t n) {
+    if (n > ACC_MAX_MSM_POINTS) return ACC_ERR_RANGE;
+    if (n <= FEW_TERMS) {
+        sum_terms(ACC_G1, out, points, scalars, n, true);
+        return ACC_OK;
+    }
+    blst_p1 sum;
+    const acc_status status = acc_current_kernel()->g1_msm(&sum, points, scalars, n);
+    if (status == ACC_OK) blst_p1_to_affine(out, &sum);
+    return status;
+}
+
+acc_status acc_g1_add_var(void *out, const void *a, const void *b, bool subtract, size_t n) {
+    return acc_current_kernel()->g1_add(out, a, b, subtract, n);
+}
+
+acc_status acc_g1_combine_var(void *out, const void *points, const void *scalars, size_t terms,
+                              size_t outputs, size_t n) {
+    if (terms - 1 >= ACC_MAX_COMBINE_TERMS || outputs - 1 >= ACC_MAX_COMBINE_TERMS) return ACC_ERR_RANGE;
+    return n ? acc_current_kernel()->g1_combine(out, points, scalars, terms, outputs, n) : ACC_OK;
+}
+
+acc_status acc_g1_multiples(void *out, const void *base, const void *scalars, size_t n) {
+    if (blst_p1_affine_is_inf(base)) {
+        memset(out, 0, n * sizeof(blst_p1_affine));
+        return ACC_OK;
+    }
+    if (n > FEW_MULTIPLES) return acc_current_kernel()->g1_multiples(out, base, scalars, n);
+    for (size_t i = 0; i < n; i++)
+        acc_points_sum(ACC_G1, (blst_p1_affine *)out + i, base, (const blst_fr *)scalars + i, 1);
+    return ACC_OK;
+}

@@ -1,0 +1,47 @@
+/* BLS12-381. A point is blst's affine form, aligned to 8: 96 bytes in G1 and 192 in G2, and all zero for
+ * the identity. Points must lie in the group of order r; scalars are as in scalars.h. */
+#ifndef ACC_CURVE_H
+#define ACC_CURVE_H
+
+#include "runtime.h"
+
+#define ACC_MAX_COMBINE_TERMS 128
+#define ACC_MAX_MSM_POINTS 1048576
+#define ACC_LINES_BYTES 19584
+
+typedef enum { ACC_G1 = 1, ACC_G2 } acc_group;
+
+void acc_point_generator(acc_group group, void *out);
+
+/* RFC 9380's hash_to_curve, with the suite XMD:SHA-256_SSWU_RO_. */
+void acc_point_hash(acc_group group, void *out, const uint8_t *message, size_t len, const uint8_t *tag,
+                    size_t tag_len);
+
+/* The standard compressed form, of half a point's size. Decompression checks curve and subgroup. */
+void acc_points_compress(acc_group group, uint8_t *out, const void *points, size_t n);
+ACC_MUST_USE acc_status acc_points_decompress(acc_group group, void *out, const uint8_t *data, size_t n);
+
+/* out = the sum of scalars[i] * points[i], in constant time. Meant for a few terms. */
+void acc_points_sum(acc_group group, void *out, const void *points, const void *scalars, size_t n);
+
+/* The same in G1 for up to ACC_MAX_MSM_POINTS terms; twice as fast if every scalar is below 2^128. */
+ACC_MUST_USE acc_status acc_g1_msm_var(void *out, const void *points, const void *scalars, size_t n);
+
+/* out[i] = a[i] + b[i], or a[i] - b[i]. */
+ACC_MUST_USE acc_status acc_g1_add_var(void *out, const void *a, const void *b, bool subtract, size_t n);
+
+/* n products of a matrix and a vector: out[g][j] = the sum of scalars[g][j][t] * points[g][t] over t < terms,
+ * for j < outputs. Both counts are from 1 to ACC_MAX_COMBINE_TERMS. */
+ACC_MUST_USE acc_status acc_g1_combine_var(void *out, const void *points, const void *scalars, size_t terms,
+                                           size_t outputs, size_t n);
+
+/* out[i] = scalars[i] * base, in constant time for the scalars. The base is public. */
+ACC_MUST_USE acc_status acc_g1_multiples(void *out, const void *base, const void *scalars, size_t n);
+
+/* The ACC_LINES_BYTES that stand for a G2 point in a pairing. */
+void acc_pairing_prepare(void *lines, const void *point);
+
+/* Whether the product of e(points[i], lines[i]) is 1. Pairs that hold an identity count as 1. */
+bool acc_pairings_cancel_var(const void *points, const void *lines, size_t n);
+
+#endif

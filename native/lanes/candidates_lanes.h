@@ -1,0 +1,99 @@
+/* The vector back end of kernels/candidates.h. Several vectors advance together, because a five-limb
+ * product alone waits mostly on its own results. Values stay below 4 n. */
+#include "columns.h"
+
+enum { WAYS = 4, GROUP = WAYS * LANES, LIMBS = 5, RADIX_BITS = LIMBS * LIMB_BITS };
+
+typedef struct {
+    lanes limb[WAYS][LIMBS];
+} residues;
+
+typedef struct {
+    residues n;
+    lanes negated_inverse[WAYS];
+} moduli;
+
+INLINE void residues_set(residues *out, size_t place, const acc_u256 *value) {
+    UNROLLED_FOR (i, LIMBS)
+        out->limb[place / LANES][i][place % LANES] =
+            words_bits(value->word, 4, LIMB_BITS * (size_t)i, LIMB_BITS);
+}
+
+INLINE void moduli_set(moduli *m, size_t place, const acc_u256 *n) {
+    residues_set(&m->n, place, n);
+    m->negated_inverse[place / LANES][place % LANES] = negated_inverse(n->word[0]);
+}
+
+INLINE lane_mask way_of(group_mask mask, int way) {
+    return (lane_mask)(mask >> LANES * way);
+}
+
+INLINE group_mask residues_bit(const residues *x, unsigned bit) {
+    group_mask mask = 0;
+    UNROLLED_FOR (w, WAYS) {
+        const lanes bits = x->limb[w][bit / LIMB_BITS] & 1ULL << bit % LIMB_BITS;
+        mask |= (group_mask)lanes_greater(bits, broadcast(0)) << LANES * w;
+    }
+    return mask;
+}
+
+INLINE void residues_swap_if(residues *a, residues *b, group_mask mask) {
+    UNROLLED_FOR (w, WAYS)
+        UNROLLED_FOR (i, LIMBS) {
+            const lanes x = a->limb[w][i], y = b->limb[w][i];
+            a->limb[w][i] = lanes_select(way_of(mask, w), y, x);
+            b->limb[w][i] = lanes_select(way_of(mask, w), x, y);
+        }
+}
+
+INLINE void reduce_ways(lanes t[WAYS][2 * LIMBS], const moduli *m) {
+    UNROLLED_FOR (i, LIMBS)
+        UNROLLED_FOR (w, WAYS) columns_reduce_one(t[w] + i, m->n.limb[w], m->negated_inverse[w], LIMBS);
+}
+
+INLINE void residues_square_and_double_if(residues *x, group_mask mask, const moduli *m) {
+    lanes t[WAYS][2 * LIMBS];
+    UNROLLED_FOR (w, WAYS) columns_square(t[w], x->limb[w], LIMBS);
+    reduce_ways(t, m);
+    UNROLLED_FOR (w, WAYS) {
+        lanes *high = t[w] + LIMBS;
+        UNROLLED_FOR (i, LIMBS) high[i] = lanes_select(way_of(mask, w), high[i] + high[i], high[i]);
+        columns_carry(x->limb[w], high, LIMBS);
+    }
+}
+
+INLINE void reduce_and_add(residues *out, lanes t[WAYS][2 * LIMBS], const residues *c, const moduli *m) {
+    reduce_ways(t, m);
+    UNROLLED_FOR (w, WAYS) {
+        UNROLLED_FOR (i, LIMBS) t[w][LIMBS + i] += c->limb[w][i];
+        columns_carry(out->limb[w], t[w] + LIMBS, LIMBS);
+    }
+}
+
+static inline void residues_mul_add(residues *out, const residues *a, const residues *b, const residues *c,
+                                    const moduli *m) {
+    lanes t[WAYS][2 * LIMBS];
+    UNROLLED_FOR (w, WAYS) columns_product(t[w], a->limb[w], b->limb[w], LIMBS);
+    reduce_and_add(out, t, c, m);
+}
+
+static inline void residues_square_add(residues *x, const residues *c, const moduli *m) {
+    lanes t[WAYS][2 * LIMBS];
+    UNROLLED_FOR (w, WAYS) columns_square(t[w], x->limb[w], LIMBS);
+    reduce_and_add(x, t, c, m);
+}
+
+static inline group_mask residues_equal(const residues *a, const residues *b, const moduli *m) {
+    residues x = *a, y = *b;
+    group_mask mask = 0;
+    UNROLLED_FOR (w, WAYS) {
+        for (int times = 0; times < 3; times++) {
+            limbs_reduce_once(x.limb[w], m->n.limb[w], LIMBS);
+            limbs_reduce_once(y.limb[w], m->n.limb[w], LIMBS);
+        }
+        lane_mask equal = 0xff;
+        UNROLLED_FOR (i, LIMBS) equal &= lanes_equal(x.limb[w][i], y.limb[w][i]);
+        mask |= (group_mask)equal << LANES * w;
+    }
+    return mask;
+}

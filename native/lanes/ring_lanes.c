@@ -1,0 +1,212 @@
+/* The vector back end of ring.h. A residue is its limbs in a row, below 2 m. Full groups of eight are
+ * transposed into lanes, and the rest are multiplied singly. */
+#include "../ring.h"
+#include "montgomery.h"
+#include <stdlib.h>
+
+typedef struct {
+    eight_moduli eight;
+    single_modulus single;
+    lanes r_squared[MAX_VECTORS], one[MAX_VECTORS];
+    const single_shape *shape;
+    size_t vectors;
+} constants;
+
+static lanes *row(residue handle) {
+    return (lanes *)handle;
+}
+
+static void set_shifted(shifted *out, const uint64_t *limbs, size_t length) {
+    for (size_t s = 0; s < LANES; s++) memcpy((uint64_t *)out->by[s] + s, limbs, 8 * length);
+}
+
+/* -1/m mod R, a limb at a time: each digit clears one column of 1 + digits * m. */
+static void invert_limbs(uint64_t *digits, const uint64_t *m, size_t length) {
+    const uint64_t lowest = negated_inverse(m[0]);
+    wide_t column = 1;
+    for (size_t i = 0; i < length; i++) {
+        for (size_t j = 0; j < i; j++) column += (wide_t)digits[j] * m[i - j];
+        digits[i] = (uint64_t)column * lowest & LIMB_MASK;
+        column = (column + (wide_t)digits[i] * m[0]) >> LIMB_BITS;
+    }
+}
+
+static bool prepare(acc_modulus *m) {
+    constants *c = m->prepared = aligned_alloc(sizeof(lanes), sizeof *c);
+    if (!c) return false;
+    memset(c, 0, sizeof *c);
+    c->shape = single_shape_for(m->bits);
+    const size_t length = c->eight.length = c->shape->length;
+    c->vectors = ceil_div(length, LANES);
+    m->entry_words = LANES * c->vectors;
+
+    uint64_t limbs[MAX_LIMBS], inverse[MAX_LIMBS], r_squared[MAX_LIMBS];
+    limbs_from_words(limbs, MAX_LIMBS, m->words, m->count);
+    invert_limbs(inverse, limbs, length);
+    set_shifted(&c->single.value, limbs, length);
+    set_shifted(&c->single.negated_inverse, inverse, length);
+    for (size_t i = 0; i < length; i++) c->eight.limb[i] = broadcast(limbs[i]);
+    c->eight.negated_inverse = broadcast(inverse[0]);
+    c->one[0][0] = 1;
+    const bool done = acc_power_of_two(r_squared, 2 * LIMB_BITS * length, m->words, m->count);
+    if (done) limbs_from_words((uint64_t *)c->r_squared, length, r_squared, m->count);
+    OPENSSL_cleanse(limbs, sizeof limbs);
+    OPENSSL_cleanse(inverse, sizeof inverse);
+    OPENSSL_cleanse(r_squared, sizeof r_squared);
+    return done;
+}
+
+static void release(void *prepared) {
+    OPENSSL_cleanse(prepared, sizeof(constants));
+    free(prepared);
+}
+
+static void create(acc_ring *ring, residue *out, size_t n) {
+    const constants *c = ring->m->prepared;
+    lanes *rows = acc_arena_take(&ring->arena, n, c->vectors * sizeof(lanes));
+    for (size_t i = 0; rows && i < n; i++) out[i] = (residue)(rows + i * c->vectors);
+}
+
+static void gather(lanes *limbs, const residue *values, size_t vectors) {
+    for (size_t v = 0; v < vectors; v++) {
+        lanes tile[LANES];
+        UNROLLED_FOR (i, LANES) tile[i] = row(values[i])[v];
+        lanes_transpose(tile);
+        UNROLLED_FOR (i, LANES) limbs[LANES * v + (size_t)i] = tile[i];
+    }
+}
+
+static void scatter(const residue *out, const lanes *limbs, size_t vectors) {
+    for (size_t v = 0; v < vectors; v++) {
+        lanes tile[LANES];
+        UNROLLED_FOR (i, LANES) tile[i] = limbs[LANES * v + (size_t)i];
+        lanes_transpose(tile);
+        UNROLLED_FOR (i, LANES) row(out[i])[v] = tile[i];
+    }
+}
+
+static void mul(acc_ring *ring, const residue *out, const residue *a, const residue *b, size_t n) {
+    const constants *c = ring->m->prepared;
+    size_t i = 0;
+    for (; i + LANES <= n; i += LANES) {
+        lanes x[MAX_LIMBS], y[MAX_LIMBS];
+        gather(x, a + i, c->vectors);
+        gather(y, b + i, c->vectors);
+        eight_mul(x, x, y, &c->eight);
+        scatter(out + i, x, c->vectors);
+    }
+    for (; i < n; i++) c->shape->mul(row(out[i]), row(a[i]), row(b[i]), &c->single);
+}
+
+static void square(acc_ring *ring, const residue *out, const residue *a, size_t n) {
+    const constants *c = ring->m->prepared;
+    size_t i = 0;
+    for (; i + LANES <= n; i += LANES) {
+        lanes x[MAX_LIMBS];
+        gather(x, a + i, c->vectors);
+        eight_square(x, x, &c->eight);
+        scatter(out + i, x, c->vectors);
+    }
+    for (; i < n; i++) c->shape->square(row(out[i]), row(a[i]), &c->single);
+}
+
+static void load(acc_ring *ring, residue *out, const uint8_t *values, size_t len, size_t n) {
+    const constants *c = ring->m->prepared;
+    uint64_t words[MAX_LIMBS];
+    residue r_squared[LANES];
+    for (size_t i = 0; i < LANES; i++) r_squared[i] = (residue)c->r_squared;
+    for (size_t i = 0; i < n; i++) {
+        words_from_bytes(words, ceil_div(len, 8), values + i * len, len);
+        limbs_from_words((uint64_t *)out[i], ring->m->entry_words, words, ceil_div(len, 8));
+    }
+    for (size_t i = 0; i < n; i += LANES) mul(ring, out + i, out + i, r_squared, min_size(LANES, n - i));
+    OPENSSL_cleanse(words, sizeof words);
+}
+
+static void store(acc_ring *ring, uint8_t *out, const residue *values, size_t n) {
+    const acc_modulus *m = ring->m;
+    const constants *c = m->prepared;
+    lanes plain[MAX_VECTORS];
+    uint64_t words[MAX_LIMBS];
+    for (size_t i = 0; i < n; i++) {
+        c->shape->mul(plain, row(values[i]), c->one, &c->single); /* At most m. */
+        words_from_limbs(words, m->count, (const uint64_t *)plain, c->shape->length);
+        words_reduce_once(words, 0, m->words, m->count);
+        bytes_from_words(out + i * m->width, m->width, words);
+    }
+    OPENSSL_cleanse(plain, sizeof plain);
+    OPENSSL_cleanse(words, sizeof words);
+}
+
+static void copy(acc_ring *ring, residue out, residue value) {
+    memcpy(out, value, 8 * ring->m->entry_words);
+}
+
+static void tabulate(acc_ring *ring, uint64_t *table, const residue *values, size_t entries) {
+    for (size_t i = 0; i < entries; i++) copy(ring, (residue)(table + i * ring->m->entry_words), values[i]);
+}
+
+/* Four vectors at a time; the last four overlap those before them if they must. */
+static void lookup(acc_ring *ring, residue out, const uint64_t *table, size_t entries, uint64_t index) {
+    const size_t vectors = ring->m->entry_words / LANES;
+    for (size_t first = 0; first < vectors; first += 4) {
+        size_t at[4];
+        lanes found[4] = {{0}}, distance = broadcast(index);
+        UNROLLED_FOR (k, 4) at[k] = min_size(first + (size_t)k, vectors - 1);
+        for (size_t entry = 0; entry < entries; entry++, distance -= 1) {
+            /* A mask in a register, not a masked load, which the processor may skip. */
+            const lanes mask = (lanes)((signed_lanes)(~distance & (distance - 1)) >> 63);
+            UNROLLED_FOR (k, 4) found[k] |= ((const lanes *)table)[entry * vectors + at[k]] & mask;
+        }
+        UNROLLED_FOR (k, 4) row(out)[at[k]] = found[k];
+    }
+}
+
+/* With base 2, a set bit of the exponent costs only a doubling. */
+static acc_status fermat(bool *passed, const uint64_t (*candidates)[MAX_WORDS], size_t bits, size_t n) {
+    const size_t count = ceil_div(bits, 64);
+    struct {
+        eight_moduli m;
+        lanes x[MAX_LIMBS], one[MAX_LIMBS];
+        uint64_t r[MAX_LIMBS];
+    } s = {.m.length = max_size(2, ceil_div(bits + SPARE_BITS, LIMB_BITS * STRIP)) * STRIP};
+    bool done = true;
+    for (size_t lane = 0; lane < n; lane++) {
+        done &= acc_power_of_two(s.r, LIMB_BITS * s.m.length, candidates[lane], count);
+        s.m.negated_inverse[lane] = negated_inverse(candidates[lane][0]);
+        for (size_t i = 0; i < s.m.length; i++) {
+            s.m.limb[i][lane] = words_bits(candidates[lane], count, LIMB_BITS * i, LIMB_BITS);
+            s.x[i][lane] = words_bits(s.r, count, LIMB_BITS * i, LIMB_BITS);
+        }
+    }
+    for (size_t bit = bits; bit-- > 1;) {
+        const lanes doubled = s.m.limb[bit / LIMB_BITS] >> bit % LIMB_BITS & 1;
+        for (size_t i = s.m.length; i-- > 0;)
+            s.x[i] =
+                (s.x[i] << doubled & LIMB_MASK) | (i ? s.x[i - 1] >> (LIMB_BITS - doubled) : broadcast(0));
+        eight_square(s.x, s.x, &s.m);
+    }
+    s.one[0] = broadcast(1);
+    eight_mul(s.x, s.x, s.one, &s.m);
+    lane_mask ones = 0xff;
+    for (size_t i = 0; i < s.m.length; i++) ones &= lanes_equal(s.x[i], s.one[i]);
+    for (size_t lane = 0; lane < n; lane++) passed[lane] = ones >> lane & 1;
+    OPENSSL_cleanse(&s, sizeof s);
+    return done ? ACC_OK : ACC_ERR_MEMORY;
+}
+
+const acc_ring_ops KERNEL(ring) = {
+    .max_bits = LIMB_BITS * MAX_LIMBS - SPARE_BITS,
+    .fermat_group = LANES,
+    .prepare = prepare,
+    .release = release,
+    .create = create,
+    .load = load,
+    .store = store,
+    .copy = copy,
+    .mul = mul,
+    .square = square,
+    .tabulate = tabulate,
+    .lookup = lookup,
+    .fermat = fermat,
+};

@@ -1,0 +1,46 @@
+/* Arithmetic modulo a large odd m. Integers are unsigned and big-endian. A residue has the modulus's
+ * width in bytes and is below m; one that is not gives ACC_ERR_RANGE. The modulus may be a secret. */
+#ifndef ACC_MODULAR_H
+#define ACC_MODULAR_H
+
+#include "runtime.h"
+
+#define ACC_MAX_MODULUS_BYTES 2048
+
+typedef struct acc_modulus acc_modulus;
+
+/* ACC_ERR_RANGE unless m is odd and above 1, with no leading zero byte and width <= ACC_MAX_MODULUS_BYTES. */
+ACC_MUST_USE acc_status acc_modulus_new(acc_modulus **out, const uint8_t *m, size_t width);
+void acc_modulus_free(acc_modulus *m);
+
+/* out = the product of n residues, each written in len <= width bytes. */
+ACC_MUST_USE acc_status acc_mod_product(const acc_modulus *m, uint8_t *out, const uint8_t *values, size_t len,
+                                        size_t n);
+
+/* out[i] = numerator / values[i], for a prime m and non-zero values of len <= width bytes each. */
+ACC_MUST_USE acc_status acc_mod_divide(const acc_modulus *m, uint8_t *out, const uint8_t *numerator,
+                                       const uint8_t *values, size_t len, size_t n);
+
+/* out[i] += factor * values[i], for values of len <= width bytes each. */
+ACC_MUST_USE acc_status acc_mod_add_multiples(const acc_modulus *m, uint8_t *out, const uint8_t *factor,
+                                              const uint8_t *values, size_t len, size_t n);
+
+/* values[i] = min(values[i], m - values[i]), in place. */
+ACC_MUST_USE acc_status acc_mod_fold(const acc_modulus *m, uint8_t *values, size_t n);
+
+/* out[i] = bases[i]^exponents[i], for exponents of len bytes each. */
+ACC_MUST_USE acc_status acc_mod_pow(const acc_modulus *m, uint8_t *out, const uint8_t *bases,
+                                    const uint8_t *exponents, size_t len, size_t n);
+ACC_MUST_USE acc_status acc_mod_pow_var(const acc_modulus *m, uint8_t *out, const uint8_t *bases,
+                                        const uint8_t *exponents, size_t len, size_t n);
+
+/* out[i] = base^exponents[i], with no squaring for any single exponent. Pays from about n = 16. */
+ACC_MUST_USE acc_status acc_mod_pow_fixed_base(const acc_modulus *m, uint8_t *out, const uint8_t *base,
+                                               const uint8_t *exponents, size_t len, size_t n);
+
+/* out[i * share + j] = bases[i]^exponents[i * share + j] for j < share. A base is squared once for all. */
+ACC_MUST_USE acc_status acc_mod_pow_shared_base_var(const acc_modulus *m, uint8_t *out, const uint8_t *bases,
+                                                    const uint8_t *exponents, size_t len, size_t share,
+                                                    size_t n);
+
+#endif
