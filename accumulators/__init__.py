@@ -1,0 +1,45 @@
+"""Cryptographic accumulators: short digests of sets, with short proofs of membership."""
+
+from accumulators import elements, testing
+from accumulators._native.binding import kernel
+from accumulators._native.parallel import thread_count, threads
+from accumulators.accumulator import Accumulator
+from accumulators.errors import (
+    AccumulatorError,
+    AlreadyMemberError,
+    CapacityError,
+    DecodeError,
+    IssueError,
+    NotMemberError,
+    RevokedError,
+    UnsupportedError,
+    UpdateError,
+)
+from accumulators.schemes import bilinear, rsa
+from accumulators.schemes.base import Scheme
+from accumulators.schemes.values import Witnesses
+from accumulators.serialization import dumps, loads
+
+__all__ = [
+    "Accumulator",
+    "AccumulatorError",
+    "AlreadyMemberError",
+    "CapacityError",
+    "DecodeError",
+    "IssueError",
+    "NotMemberError",
+    "RevokedError",
+    "Scheme",
+    "UnsupportedError",
+    "UpdateError",
+    "Witnesses",
+    "bilinear",
+    "dumps",
+    "elements",
+    "kernel",
+    "loads",
+    "rsa",
+    "testing",
+    "thread_count",
+    "threads",
+]

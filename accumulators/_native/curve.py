@@ -1,0 +1,109 @@
+"""native/curve.h. Points are packed in blst's affine form; `group` is 1 or 2."""
+
+from accumulators._native.binding import Buffer, call, count, lib, rows
+from accumulators._native.parallel import map_rows, spread
+from accumulators._native.scalars import SCALAR_BYTES
+
+G1_BYTES = 96
+MAX_COMBINE_TERMS: int = lib.ACC_MAX_COMBINE_TERMS
+
+_ADDITION_COST = 0.2
+
+
+def generator(group: int) -> bytearray:
+    out = bytearray(group * G1_BYTES)
+    call(lib.acc_point_generator, group, out)
+    return out
+
+
+def hash_to_point(group: int, message: bytes, tag: bytes) -> bytearray:
+    out = bytearray(group * G1_BYTES)
+    call(lib.acc_point_hash, group, out, message, len(message), tag, len(tag))
+    return out
+
+
+def compress(group: int, points: Buffer) -> bytearray:
+    out = bytearray(len(points) // 2)
+    call(lib.acc_points_compress, group, out, points, count(points, group * G1_BYTES))
+    return out
+
+
+def decompress(group: int, data: Buffer) -> bytearray:
+    width = group * G1_BYTES
+    return map_rows(
+        lambda out, part, n: call(lib.acc_points_decompress, group, out, part, n),
+        count(data, width // 2),
+        width,
+        [(data, width // 2)],
+        cost=50,
+        most=1 << 12,
+    )
+
+
+def sum_of_multiples(group: int, points: Buffer, scalars: Buffer) -> bytearray:
+    out = bytearray(group * G1_BYTES)
+    n = count(points, len(out), count(scalars, SCALAR_BYTES))
+    call(lib.acc_points_sum, group, out, points, scalars, n)
+    return out
+
+
+def msm_var(points: Buffer, scalars: Buffer) -> bytearray:
+    def work(start: int, stop: int) -> bytearray:
+        out = bytearray(G1_BYTES)
+        terms = rows(points, G1_BYTES, start, stop), rows(scalars, SCALAR_BYTES, start, stop)
+        call(lib.acc_g1_msm_var, out, *terms, stop - start)
+        return out
+
+    n = count(points, G1_BYTES, count(scalars, SCALAR_BYTES))
+    parts = spread(work, n, 25 * _ADDITION_COST, setup=300, most=1 << 16, tracked=True)
+    return parts[0] if len(parts) == 1 else msm_var(b"".join(parts), (1).to_bytes(32, "little") * len(parts))
+
+
+def add_var(a: Buffer, b: Buffer, *, subtract: bool = False) -> bytearray:
+    return map_rows(
+        lambda out, left, right, n: call(lib.acc_g1_add_var, out, left, right, subtract, n),
+        count(a, G1_BYTES),
+        G1_BYTES,
+        [(a, G1_BYTES), (b, G1_BYTES)],
+        _ADDITION_COST,
+        most=1 << 16,
+    )
+
+
+def combine_var(points: Buffer, scalars: Buffer, terms: int, outputs: int) -> bytearray:
+    """For each group of `terms` points, its product with its own matrix of `outputs` rows."""
+    return map_rows(
+        lambda out, p, s, n: call(lib.acc_g1_combine_var, out, p, s, terms, outputs, n),
+        count(points, terms * G1_BYTES),
+        outputs * G1_BYTES,
+        [(points, terms * G1_BYTES), (scalars, outputs * terms * SCALAR_BYTES)],
+        outputs * (140 + 50 * terms) * _ADDITION_COST,
+        setup=500,
+        most=1 << 14,
+    )
+
+
+def multiples(base: Buffer, scalars: Buffer) -> bytearray:
+    count(base, G1_BYTES, 1)
+    return map_rows(
+        lambda out, part, n: call(lib.acc_g1_multiples, out, base, part, n),
+        count(scalars, SCALAR_BYTES),
+        G1_BYTES,
+        [(scalars, SCALAR_BYTES)],
+        40 * _ADDITION_COST,
+        setup=1000,
+        most=1 << 15,
+        tracked=True,
+    )
+
+
+def prepare_pairing(point: Buffer) -> bytes:
+    count(point, 2 * G1_BYTES, 1)
+    out = bytearray(lib.ACC_LINES_BYTES)
+    call(lib.acc_pairing_prepare, out, point)
+    return bytes(out)
+
+
+def pairings_cancel_var(points: bytes, lines: bytes) -> bool:
+    n = count(points, G1_BYTES, count(lines, lib.ACC_LINES_BYTES))
+    return bool(lib.acc_pairings_cancel_var(points, lines, n))

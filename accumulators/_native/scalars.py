@@ -1,0 +1,100 @@
+"""native/scalars.h. Scalars are packed in 32 little-endian bytes each."""
+
+import math
+
+from accumulators._native.binding import Buffer, call, count, lib, rows
+from accumulators._native.parallel import map_rows, spread
+
+SCALAR_BYTES = 32
+ADD, SUBTRACT, MULTIPLY = lib.ACC_ADD, lib.ACC_SUBTRACT, lib.ACC_MULTIPLY
+
+
+def apply(operation: int, a: Buffer, b: Buffer) -> bytearray:
+    """Element by element. If b is shorter by some factor, each of its values serves that many of a."""
+    n, out = count(a, SCALAR_BYTES), bytearray(len(a))
+    if n:
+        repeat = count(a, max(len(b), SCALAR_BYTES))
+        count(b, SCALAR_BYTES, n // repeat)
+        call(lib.acc_scalars_apply, out, operation, a, b, repeat, n)
+    return out
+
+
+def fold(operation: int, values: Buffer) -> bytearray:
+    out = bytearray(SCALAR_BYTES)
+    call(lib.acc_scalars_fold, out, operation, values, count(values, SCALAR_BYTES))
+    return out
+
+
+def divide(numerator: Buffer, values: Buffer) -> bytearray:
+    count(numerator, SCALAR_BYTES, 1)
+    return map_rows(
+        lambda out, part, n: call(lib.acc_scalars_divide, out, numerator, part, n),
+        count(values, SCALAR_BYTES),
+        SCALAR_BYTES,
+        [(values, SCALAR_BYTES)],
+        cost=0.05,
+        most=1 << 18,
+    )
+
+
+def powers(x: Buffer, n: int) -> bytearray:
+    count(x, SCALAR_BYTES, 1)
+    out = bytearray(n * SCALAR_BYTES)
+    call(lib.acc_scalars_powers, out, x, n)
+    return out
+
+
+def divide_linear(f: Buffer, z: Buffer) -> bytearray:
+    """f(z), followed by the quotient of f by X - z."""
+    count(z, SCALAR_BYTES, 1)
+    out = bytearray(len(f))
+    call(lib.acc_polynomial_divide_linear, out, f, z, count(f, SCALAR_BYTES))
+    return out
+
+
+def multiply(a: Buffer, b: Buffer) -> bytearray:
+    a_len, b_len = count(a, SCALAR_BYTES), count(b, SCALAR_BYTES)
+    return map_rows(
+        lambda out, _: call(lib.acc_polynomial_multiply, out, a, a_len, b, b_len),
+        1,
+        (a_len + b_len - 1) * SCALAR_BYTES,
+        [],
+        cost=a_len + b_len,
+        most=1,
+    )
+
+
+def from_roots_each(values: Buffer, degree: int, n: int) -> bytearray:
+    """For each of n lists of `degree` values y, the product of X + y."""
+    return map_rows(
+        lambda out, part, n: call(lib.acc_polynomials_from_roots, out, part, degree, n),
+        n,
+        (degree + 1) * SCALAR_BYTES,
+        [(values, degree * SCALAR_BYTES)],
+        cost=degree * _cost_of_root(degree),
+        most=1 << 16,
+    )
+
+
+def from_roots(values: Buffer) -> bytearray:
+    """One such product. Threads take a part each, and the parts are then multiplied in a tree."""
+
+    def expand(start: int, stop: int) -> bytearray:
+        out = bytearray((stop - start + 1) * SCALAR_BYTES)
+        call(lib.acc_polynomials_from_roots, out, rows(values, SCALAR_BYTES, start, stop), stop - start, 1)
+        return out
+
+    def multiply_pairs(start: int, stop: int) -> list[bytearray]:
+        return [multiply(parts[2 * i], parts[2 * i + 1]) for i in range(start, stop)]
+
+    n = count(values, SCALAR_BYTES)
+    parts = spread(expand, n, _cost_of_root(n), most=lib.ACC_MAX_DEGREE)
+    while len(parts) > 1:
+        pairs = len(parts) // 2
+        products = spread(multiply_pairs, pairs, cost=n / pairs, most=1)
+        parts = [product for batch in products for product in batch] + parts[2 * pairs :]
+    return parts[0]
+
+
+def _cost_of_root(degree: int) -> float:
+    return math.log2(degree + 2) ** 2 / 100

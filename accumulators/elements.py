@@ -1,0 +1,85 @@
+"""From users' values to bytes, primes and scalars."""
+
+import operator
+import reprlib
+from collections.abc import Iterable, Sequence
+from typing import Any, SupportsIndex
+
+from accumulators._native import hashing
+from accumulators._native.primes import PRIME_BYTES, next_primes_var
+from accumulators._native.scalars import SCALAR_BYTES
+from accumulators.progress import Progress, tracking
+
+Element = bytes | str | SupportsIndex
+
+PRIME_TAG = b"accumulators/prime/v1"
+SCALAR_TAG = b"accumulators/scalar/v1"
+
+
+def encode(x: Element) -> bytes:
+    """0x00 and the bytes, or the text in UTF-8; or 0x01 and the shortest signed big-endian integer."""
+    if isinstance(x, str):
+        return b"\0" + x.encode()
+    if isinstance(x, bytes):
+        return b"\0" + x
+    if isinstance(x, bool) or not hasattr(x, "__index__"):
+        raise TypeError(f"an element must be bytes, str or int, not {type(x).__name__}")
+    value = operator.index(x)
+    return b"\1" + value.to_bytes((value if value >= 0 else ~value).bit_length() // 8 + 1, signed=True)
+
+
+def as_list(xs: Iterable[Element]) -> list[Any]:
+    """The items of a collection, refusing those whose iteration would not give what the user meant."""
+    if isinstance(xs, str | bytes | bytearray | memoryview):
+        raise TypeError(
+            f"expected a collection of elements, not a single {type(xs).__name__}; put it in a list"
+        )
+    if getattr(xs, "ndim", 1) != 1:
+        raise TypeError(f"expected one column of elements, not a {type(xs).__name__} of another shape")
+    # Unboxing an array at once is faster, but would turn dates into integers.
+    if hasattr(xs, "tolist") and getattr(getattr(xs, "dtype", None), "kind", "") in tuple("iuSUO"):
+        return list(xs.tolist())
+    return list(xs)
+
+
+def encode_all(xs: Iterable[Element]) -> list[bytes]:
+    values = as_list(xs)
+    kinds = set(map(type, values))
+    if kinds == {bytes}:
+        return [b"\0" + x for x in values]
+    if kinds == {str}:
+        return [b"\0" + x.encode() for x in values]
+    if kinds == {int} and min(values) >= 0:
+        return [b"\1" + x.to_bytes(x.bit_length() // 8 + 1) for x in values]
+    return list(map(encode, values))
+
+
+def describe(x: Element) -> str:
+    """A short form for error messages."""
+    return f"an integer of {x.bit_length()} bits" if isinstance(x, int) and abs(x) >> 512 else reprlib.repr(x)
+
+
+def hash_to_primes(encoded: Sequence[bytes]) -> bytearray:
+    """The primes of encoded elements, packed in 32 big-endian bytes each."""
+    return next_primes_var(hashing.prime_starts(PRIME_TAG, encoded))
+
+
+def hash_to_scalars(encoded: Sequence[bytes]) -> bytearray:
+    """The scalars of encoded elements, packed in 32 little-endian bytes each."""
+    return hashing.scalars(SCALAR_TAG, encoded)
+
+
+def to_primes(xs: Iterable[Element], *, progress: Progress = None) -> list[int]:
+    """For each x, the smallest Baillie-PSW prime at or above 2^255 + (SHA-256(tag ‖ encode(x)) >> 2)."""
+    encoded = encode_all(xs)
+    with tracking(progress, len(encoded), "primes"):
+        packed = bytes(hash_to_primes(encoded))
+    return [int.from_bytes(packed[i : i + PRIME_BYTES]) for i in range(0, len(packed), PRIME_BYTES)]
+
+
+def to_scalars(xs: Iterable[Element]) -> list[int]:
+    """For each x, 48 bytes of RFC 9380's expand_message_xmd of encode(x), modulo BLS12-381's order."""
+    packed = bytes(hash_to_scalars(encode_all(xs)))
+    return [
+        int.from_bytes(packed[i : i + SCALAR_BYTES], "little") for i in range(0, len(packed), SCALAR_BYTES)
+    ]

@@ -1,0 +1,67 @@
+"""Byte layouts: the few field types that every stored object is made of (docs/formats.md)."""
+
+from accumulators.errors import DecodeError
+
+_MAX_COUNT_BYTES = 9
+
+
+def count(n: int) -> bytes:
+    """Unsigned LEB128: seven bits a byte, lowest first, with the top bit set on all but the last."""
+    out = bytearray()
+    while n >= 0x80:
+        out.append(n & 0x7F | 0x80)
+        n >>= 7
+    out.append(n)
+    return bytes(out)
+
+
+def blob(data: bytes | bytearray) -> bytes:
+    return count(len(data)) + data
+
+
+def natural(n: int) -> bytes:
+    return blob(n.to_bytes((n.bit_length() + 7) // 8))
+
+
+class Reader:
+    """Reads those fields back, and accepts only the one encoding of each."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self._position = 0
+
+    def take(self, length: int) -> bytes:
+        start, end = self._position, self._position + length
+        if end > len(self._data):
+            raise DecodeError(
+                f"the data is truncated: it ends {end - len(self._data)} bytes short of a field"
+            )
+        self._position = end
+        return self._data[start:end]
+
+    def rest(self) -> bytes:
+        return self.take(len(self._data) - self._position)
+
+    def count(self) -> int:
+        n = 0
+        for index in range(_MAX_COUNT_BYTES):
+            (byte,) = self.take(1)
+            n |= (byte & 0x7F) << 7 * index
+            if byte < 0x80:
+                if byte == 0 and index:
+                    raise DecodeError("a count is not in its shortest form")
+                return n
+        raise DecodeError("a count is too large")
+
+    def blob(self) -> bytes:
+        return self.take(self.count())
+
+    def natural(self) -> int:
+        data = self.blob()
+        if data.startswith(b"\0"):
+            raise DecodeError("an integer has a leading zero byte")
+        return int.from_bytes(data)
+
+    def finish(self) -> None:
+        if extra := len(self._data) - self._position:
+            raise DecodeError(f"{extra} bytes follow the end of the data")

@@ -1,0 +1,172 @@
+"""BLS12-381: scalars and points, singly and in packed vectors, and products of pairings."""
+
+import secrets
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import ClassVar, Self
+
+from accumulators._native import curve, scalars
+from accumulators._native.binding import Buffer, count, rows
+from accumulators._native.curve import G1_BYTES
+from accumulators._native.scalars import SCALAR_BYTES
+from accumulators.errors import DecodeError
+
+#: r, the order of G1 and G2.
+ORDER = 0x73EDA753299D7D483339D80809A1D80553BDA402FFFE5BFEFFFFFFFF00000001
+
+
+@dataclass(frozen=True)
+class Scalars:
+    """A vector modulo r, with constant-time arithmetic. One of length 1 may follow any other in +, − and ·."""
+
+    data: bytes | bytearray = field(repr=False)
+
+    @classmethod
+    def of(cls, *values: int) -> Self:
+        return cls(b"".join((value % ORDER).to_bytes(SCALAR_BYTES, "little") for value in values))
+
+    @classmethod
+    def random_weights(cls, n: int) -> Self:
+        """Fresh 128-bit values, for checking many equations as one."""
+        words = memoryview(bytearray(n * SCALAR_BYTES)).cast("Q")
+        for word in range(2 if n else 0):
+            words[word::4] = memoryview(secrets.token_bytes(8 * n)).cast("Q")
+        return cls(words.tobytes())
+
+    def __len__(self) -> int:
+        return count(self.data, SCALAR_BYTES)
+
+    def __iter__(self) -> Iterator[int]:
+        return (int.from_bytes(rows(self.data, SCALAR_BYTES, i, i + 1), "little") for i in range(len(self)))
+
+    def __add__(self, other: "Scalars") -> "Scalars":
+        return Scalars(scalars.apply(scalars.ADD, self.data, other.data))
+
+    def __sub__(self, other: "Scalars") -> "Scalars":
+        return Scalars(scalars.apply(scalars.SUBTRACT, self.data, other.data))
+
+    def __mul__(self, other: "Scalars") -> "Scalars":
+        return Scalars(scalars.apply(scalars.MULTIPLY, self.data, other.data))
+
+    def __truediv__(self, divisors: "Scalars") -> "Scalars":
+        """This one scalar over each divisor. None of them may be 0."""
+        return Scalars(scalars.divide(self.data, divisors.data))
+
+    def join(self, *others: "Scalars") -> "Scalars":
+        return Scalars(b"".join(part.data for part in (self, *others)))
+
+    def sum(self) -> "Scalars":
+        return Scalars(scalars.fold(scalars.ADD, self.data))
+
+    def product(self) -> "Scalars":
+        return Scalars(scalars.fold(scalars.MULTIPLY, self.data))
+
+    def powers(self, n: int) -> "Scalars":
+        """The first n powers of this one scalar, from the 0th."""
+        return Scalars(scalars.powers(self.data, n))
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Point:
+    """A point of the group of order r. Points from outside come through `from_bytes`, which checks that."""
+
+    affine: bytes = field(repr=False)
+    group: ClassVar[int]
+
+    @classmethod
+    def generator(cls) -> Self:
+        return cls(affine=bytes(curve.generator(cls.group)))
+
+    @classmethod
+    def identity(cls) -> Self:
+        return cls(affine=bytes(cls.group * G1_BYTES))
+
+    @classmethod
+    def hash(cls, message: bytes, tag: bytes) -> Self:
+        """RFC 9380's hash_to_curve."""
+        return cls(affine=bytes(curve.hash_to_point(cls.group, message, tag)))
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        if len(data) != (size := cls.group * G1_BYTES // 2):
+            raise DecodeError(f"a point of {cls.__name__} takes {size} bytes, not {len(data)}")
+        return cls(affine=bytes(curve.decompress(cls.group, data)))
+
+    @classmethod
+    def sum(cls, points: Iterable[Self], factors: Scalars) -> Self:
+        """Σ factor·point in constant time, for a few terms."""
+        packed = b"".join(point.affine for point in points)
+        return cls(affine=bytes(curve.sum_of_multiples(cls.group, packed, factors.data)))
+
+    def __bytes__(self) -> bytes:
+        return bytes(curve.compress(self.group, self.affine))
+
+    def __bool__(self) -> bool:
+        """False for the identity."""
+        return any(self.affine)
+
+    def __mul__(self, factor: Scalars) -> Self:
+        return self.sum([self], factor)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({bytes(self)[:8].hex()}…)"
+
+
+class G1(_Point):
+    group = 1
+
+    def multiples(self, factors: Scalars) -> "G1Vector":
+        """This point, which must be public, times each factor, in constant time."""
+        return G1Vector(affine=curve.multiples(self.affine, factors.data))
+
+
+class G2(_Point):
+    group = 2
+
+    @cached_property
+    def lines(self) -> bytes:
+        """What a Miller loop needs of this point; kept, since keys pair the same points again and again."""
+        return curve.prepare_pairing(self.affine)
+
+
+@dataclass(frozen=True, kw_only=True)
+class G1Vector:
+    affine: Buffer = field(repr=False)
+
+    @classmethod
+    def of(cls, *points: G1) -> Self:
+        return cls(affine=b"".join(point.affine for point in points))
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        if len(data) % (G1_BYTES // 2):
+            raise DecodeError(f"{len(data)} bytes are not a whole number of G1 points")
+        return cls(affine=curve.decompress(1, data))
+
+    def __bytes__(self) -> bytes:
+        return bytes(curve.compress(1, self.affine))
+
+    def __len__(self) -> int:
+        return count(self.affine, G1_BYTES)
+
+    def __getitem__(self, index: int) -> G1:
+        start = range(len(self))[index]
+        return G1(affine=bytes(self.part(start, start + 1).affine))
+
+    def __iter__(self) -> Iterator[G1]:
+        return map(self.__getitem__, range(len(self)))
+
+    def part(self, start: int, stop: int) -> "G1Vector":
+        return G1Vector(affine=rows(self.affine, G1_BYTES, start, stop))
+
+    def dot_var(self, factors: Scalars) -> G1:
+        """Σ factor·point: the multi-scalar multiplication."""
+        return G1(affine=bytes(curve.msm_var(self.affine, factors.data)))
+
+
+def pairings_cancel_var(*pairs: tuple[G1, G2]) -> bool:
+    """Whether the product of the pairings is 1."""
+    return curve.pairings_cancel_var(
+        b"".join(p.affine for p, _ in pairs), b"".join(q.lines for _, q in pairs)
+    )

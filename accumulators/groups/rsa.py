@@ -1,0 +1,142 @@
+"""The RSA group Z_N*/±1, with and without the factors of N. Elements are packed big-endian integers."""
+
+import itertools
+import secrets
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from typing import Any
+
+from accumulators._native.binding import Buffer, count, rows
+from accumulators._native.modular import Modulus
+from accumulators._native.parallel import completed, thread_count
+from accumulators._native.primes import sieve_safe_prime
+from accumulators.progress import report, step
+
+MIN_PRIME_BITS, MAX_PRIME_BITS = 64, 8192
+
+# Damgård, Landrock and Pomerance: enough for an error below 2^-128 on random numbers from 512 bits.
+_MILLER_RABIN_ROUNDS = 16
+_ROOTS_AT_ONCE = 1 << 14
+
+
+class RsaGroup:
+    """An element is written as min(x, N − x), because −1 has a known order."""
+
+    def __init__(self, modulus: int) -> None:
+        self.modulus = modulus
+        self.ring = Modulus(modulus)
+        self.width = self.ring.width
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return RsaGroup, (self.modulus,)
+
+    def contains(self, elements: Buffer) -> bool:
+        """Whether each is written in its one form, as an integer below N/2."""
+        try:
+            return self.ring.fold(bytearray(elements)) == elements
+        except ValueError:
+            return False
+
+    def is_trivial(self, element: Buffer) -> bool:
+        return int.from_bytes(element) <= 1
+
+    def pow_var(self, bases: Buffer, exponents: Buffer, length: int) -> bytearray:
+        return self.ring.fold(self.ring.pow_var(bases, exponents, length))
+
+    def pow_shared_base_var(self, bases: Buffer, exponents: Buffer, length: int, share: int) -> bytearray:
+        return self.ring.fold(self.ring.pow_shared_base_var(bases, exponents, length, share))
+
+
+class _Half:
+    """The squares modulo one safe prime p: a group of prime order (p − 1)/2."""
+
+    def __init__(self, p: int, other: int, base: int, group: RsaGroup) -> None:
+        self.field, self.order = Modulus(p), Modulus(p >> 1)
+        self.base = self.field.pack(base % p)
+        is_square = self.field.pow(self.base, self.order.pack(p >> 1), self.order.width) == self.field.pack(1)
+        if not is_square or base % p == 1:
+            raise ValueError("the base must generate the squares modulo N")
+        # other^(p − 1) is 1 mod p and 0 mod other, as the Chinese remainder theorem needs.
+        self.unit = group.ring.pow(group.ring.pack(other), self.field.pack(p - 1), self.field.width)
+
+
+#: An exponent modulo (p − 1)/2 and modulo (q − 1)/2. It is as secret as the factors.
+Exponent = list[bytearray]
+
+
+class FactoredRsaGroup:
+    """Powers of one square, for whoever knows that N = p·q with p and q safe primes. Constant time."""
+
+    def __init__(self, group: RsaGroup, p: int, q: int, base: int) -> None:
+        self._group = group
+        self._halves = _Half(p, q, base, group), _Half(q, p, base, group)
+
+    def product(self, factors: Buffer, length: int) -> Exponent:
+        return [half.order.product(factors, length) for half in self._halves]
+
+    def divide(self, exponent: Exponent, factors: Buffer, length: int) -> Exponent:
+        """The exponent over the product of the factors."""
+        return [
+            half.order.divide(part, half.order.product(factors, length), half.order.width)
+            for half, part in zip(self._halves, exponent, strict=True)
+        ]
+
+    def power(self, exponent: Exponent) -> bytearray:
+        return self._powers(lambda index, _: exponent[index])
+
+    def roots(self, exponent: Exponent, degrees: Buffer, length: int) -> bytearray:
+        """base^(exponent / d) for each degree d."""
+        width, n = self._group.width, count(degrees, length)
+        out = bytearray(n * width)
+        starts = range(0, n, _ROOTS_AT_ONCE)
+        for index, start in enumerate(starts):
+            part = rows(degrees, length, start, start + _ROOTS_AT_ONCE)
+            with step(index, len(starts)):
+                roots = self._powers(partial(_quotients, exponent, part, length))
+            out[start * width : start * width + len(roots)] = roots
+        return out
+
+    def _powers(self, exponents_of: Callable[[int, _Half], Buffer]) -> bytearray:
+        terms = []
+        for index, half in enumerate(self._halves):
+            with step(index, 2):
+                powers = half.field.pow_fixed_base(half.base, exponents_of(index, half), half.order.width)
+            terms.append((half.unit, powers, half.field.width))
+        return self._group.ring.fold(self._group.ring.combine(*terms))
+
+
+def _quotients(exponent: Exponent, degrees: Buffer, length: int, index: int, half: _Half) -> bytearray:
+    return half.order.divide(exponent[index], degrees, length)
+
+
+def is_safe_prime(p: int) -> bool:
+    """Miller-Rabin on q = (p − 1)/2, and then Pocklington: if q is prime, 2^(p−1) = 1 mod p proves p."""
+    q = p >> 1
+    if p % 24 != 23:  # True of every safe prime above 7 whose q is 3 mod 4, which makes the test one power.
+        return False
+    field, order = Modulus(p), Modulus(q)
+    if field.pow(field.pack(2), field.pack(p - 1), field.width) != field.pack(1):
+        return False
+    bases = order.pack(*(2 + secrets.randbelow(q - 3) for _ in range(_MILLER_RABIN_ROUNDS)))
+    powers = order.pow(bases, order.pack(q >> 1) * _MILLER_RABIN_ROUNDS, order.width)
+    return order.fold(powers) == order.pack(1) * _MILLER_RABIN_ROUNDS
+
+
+def safe_primes(bits: int, count: int) -> list[int]:
+    """Random safe primes with their top two bits set, so that a product of two has exactly 2·bits."""
+    if not MIN_PRIME_BITS <= bits <= MAX_PRIME_BITS:
+        raise ValueError(f"a safe prime must have from {MIN_PRIME_BITS} to {MAX_PRIME_BITS} bits, not {bits}")
+
+    def attempt() -> int | None:
+        start = secrets.randbits(bits) | 3 << bits - 2
+        start += 23 - start % 24
+        p = sieve_safe_prime(start) if start >> bits == 0 else None
+        return p if p and is_safe_prime(p) else None
+
+    found: list[int] = []
+    with closing(completed(itertools.repeat(attempt), thread_count())) as results:
+        for p in itertools.islice(filter(None, results), count):
+            found.append(p)
+            report(len(found) / count)
+    return found

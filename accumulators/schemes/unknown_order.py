@@ -1,0 +1,85 @@
+"""Accumulating primes in any group whose order nobody present knows. Primes are packed."""
+
+import itertools
+import math
+from typing import Any, Protocol
+
+from accumulators._native.binding import Buffer, count, rows
+from accumulators._native.primes import PRIME_BYTES
+from accumulators.progress import stage, step
+
+_FAN_OUT = 4
+# Bounds on the primes in one exponent and in one tree. They keep big-integer steps, which cannot be
+# interrupted, short, and keep memory flat.
+_CHAIN_PRIMES = 1 << 12
+_TREE_PRIMES = 1 << 16
+
+
+class Group(Protocol):
+    width: int
+
+    def pow_var(self, bases: Buffer, exponents: Buffer, length: int) -> bytearray: ...
+    def pow_shared_base_var(self, bases: Buffer, exponents: Buffer, length: int, share: int) -> bytearray: ...
+
+
+def accumulate(group: Group, base: Buffer, primes: Buffer) -> Buffer:
+    """base^∏p."""
+    starts = range(0, count(primes, PRIME_BYTES), _CHAIN_PRIMES)
+    for index, start in enumerate(starts):
+        part = rows(primes, PRIME_BYTES, start, start + _CHAIN_PRIMES)
+        ((product,), *_) = _product_tree(part)
+        with step(index, len(starts)):
+            base = group.pow_var(base, product.to_bytes(len(part)), len(part))
+    return base
+
+
+def all_witnesses(group: Group, base: Buffer, primes: Buffer) -> bytearray:
+    """base^∏(others) for each prime, in O(n log n) products (Sander, Ta-Shma and Yung's tree).
+
+    A node holds base^∏(primes outside it), and raises that to each child's siblings. Those exponents
+    share a base, so they share its squarings.
+    """
+    n = count(primes, PRIME_BYTES)
+    if n > _TREE_PRIMES:
+        return _by_halves(
+            group, base, rows(primes, PRIME_BYTES, 0, n // 2), rows(primes, PRIME_BYTES, n // 2, n)
+        )
+    levels, values = _product_tree(primes), bytearray(base if n else b"")
+    for depth, (parents, children) in enumerate(itertools.pairwise(levels)):
+        share = _fan_out(len(children))
+        exponents = [parents[i // share] // child for i, child in enumerate(children)]
+        length = (max(exponents).bit_length() + 7) // 8
+        packed = b"".join([e.to_bytes(length) for e in exponents]).ljust(len(parents) * share * length, b"\0")
+        with step(depth, len(levels) - 1):
+            values = group.pow_shared_base_var(values, packed, length, share)
+        del values[len(children) * group.width :]
+    return values
+
+
+def _by_halves(group: Group, base: Buffer, *halves: Buffer) -> bytearray:
+    out = bytearray()
+    for index, half in enumerate(halves):
+        with step(index, 2):
+            with stage(0, 0.15):
+                outside = accumulate(group, base, halves[1 - index])
+            with stage(0.15, 1):
+                out += all_witnesses(group, outside, half)
+    return out
+
+
+def _fan_out(nodes: int) -> int:
+    """About _FAN_OUT, and chosen so that the levels above come out even."""
+    levels = max(1, round(math.log(nodes, _FAN_OUT)))
+    return math.ceil(nodes ** (1 / levels) - 1e-9)
+
+
+def _product_tree(primes: Buffer) -> list[list[Any]]:
+    """The products under each node, level by level from the root."""
+    from gmpy2 import mpz  # Slow to import, and a verifier of single witnesses never needs it.
+
+    data = bytes(primes)
+    levels = [[mpz.from_bytes(data[i : i + PRIME_BYTES]) for i in range(0, len(data), PRIME_BYTES)]]
+    while len(nodes := levels[-1]) > 1:
+        share = _fan_out(len(nodes))
+        levels.append([math.prod(nodes[i : i + share]) for i in range(0, len(nodes), share)])
+    return levels[::-1]

@@ -1,0 +1,126 @@
+"""Digests and witnesses, singly and in bulk."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Generic, Self, TypeVar, overload
+
+from accumulators._native.binding import Buffer, count, rows
+from accumulators.elements import Element, encode
+
+
+class Value:
+    """A digest or witness of a built-in scheme: `bytes(value)` encodes it, and `Type(bytes)` checks and decodes."""
+
+    __slots__ = ("_data",)
+
+    def __init__(self, encoded: bytes) -> None:
+        self._data = bytes(self.decode_many(bytes(memoryview(encoded)), 1))
+
+    @classmethod
+    def unsafe_wrap(cls, data: Buffer) -> Self:
+        """From the in-memory form, which must come from the library's own arithmetic."""
+        value = cls.__new__(cls)
+        value._data = bytes(data)
+        return value
+
+    @property
+    def data(self) -> bytes:
+        """The in-memory form."""
+        return self._data
+
+    @classmethod
+    def decode_many(cls, encoded: bytes, n: int) -> Buffer:
+        """The in-memory form of n > 0 encoded values of one width."""
+        raise NotImplementedError
+
+    @classmethod
+    def encode_many(cls, data: Buffer) -> bytes:
+        raise NotImplementedError
+
+    def __bytes__(self) -> bytes:
+        return self.encode_many(self._data)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Value) and type(other) is type(self) and other._data == self._data
+
+    def __hash__(self) -> int:
+        return hash(self._data)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (bytes(self),)
+
+    def __repr__(self) -> str:
+        encoded, scheme = bytes(self), type(self).__module__.rpartition(".")[2]
+        return f"<{scheme}.{type(self).__name__} {encoded[:8].hex()}…, {len(encoded)} bytes>"
+
+
+V = TypeVar("V", bound=Value)
+
+
+@dataclass(frozen=True, eq=False)
+class Packed(Sequence[V], Generic[V]):
+    """Many values in one buffer. Each becomes an object only when it is asked for."""
+
+    kind: type[V]
+    data: Buffer
+    width: int
+
+    @classmethod
+    def of(cls, kind: type[V], values: Sequence[object]) -> "Packed[V] | None":
+        """The values packed, or None unless there are some, all of that type and of one width."""
+        if isinstance(values, Packed):
+            return values if values.kind is kind and values else None
+        parts = [value.data for value in values if isinstance(value, Value) and type(value) is kind]
+        if len(parts) != len(values) or len(set(map(len, parts))) != 1:
+            return None
+        return cls(kind, b"".join(parts), len(parts[0]))
+
+    def __len__(self) -> int:
+        return count(self.data, self.width)
+
+    @overload
+    def __getitem__(self, index: int) -> V: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[V]: ...
+    def __getitem__(self, index: int | slice) -> V | list[V]:
+        position = range(len(self))[index]
+        if isinstance(position, range):
+            return [self[i] for i in position]
+        return self.kind.unsafe_wrap(rows(self.data, self.width, position, position + 1))
+
+
+def compact(values: Sequence[Any]) -> Sequence[Any]:
+    """The values packed if they can be, and otherwise as a tuple."""
+    first = values[0] if values else None
+    return (isinstance(first, Value) and Packed.of(type(first), values)) or tuple(values)
+
+
+class Witnesses(Mapping[Element, Any]):
+    """A read-only mapping from elements to their witnesses."""
+
+    def __init__(self, members: Mapping[bytes, Element], witnesses: Sequence[Any]) -> None:
+        #: Each encoded element with the form that it was given in, in the order of `in_order`.
+        self.members = members
+        self.in_order = witnesses
+
+    @cached_property
+    def _positions(self) -> dict[bytes, int]:
+        return dict(zip(self.members, range(len(self.members)), strict=True))
+
+    def __getitem__(self, x: Element) -> Any:
+        if (position := self._positions.get(encode(x))) is None:
+            raise KeyError(x)
+        return self.in_order[position]
+
+    def __iter__(self) -> Iterator[Element]:
+        return iter(self.members.values())
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Witnesses, (self.members, self.in_order)
+
+    def __repr__(self) -> str:
+        return f"<Witnesses of {len(self):,} elements>"
