@@ -1,0 +1,68 @@
+"""What is compared with which peer, and how many times faster this library aims to be."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from experiments.peers import arkworks, rsa, vb
+from experiments.peers.job import Driver, Operation
+
+
+class Peer(NamedTuple):
+    name: str
+    prepare: Driver
+
+
+GMP_AND_OPENSSL = Peer("GMP and OpenSSL", rsa.prepare)
+OPENSSL = Peer("OpenSSL", rsa.prepare)
+VB = Peer("vb_accumulator", vb.prepare)
+FLINT_AND_ARKWORKS = Peer("python-flint and arkworks", arkworks.prepare)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`portable` and `ifma` are the targets for the peer's time over ours. They apply at `size`."""
+
+    scheme: str
+    operation: Operation
+    peer: Peer
+    size: int
+    quick_size: int
+    portable: float
+    ifma: float
+    trapdoor: bool = False
+    sampled: int | None = None
+    repeats: int | None = None
+
+    @property
+    def is_random_search(self) -> bool:
+        """Its time is a matter of luck, so the mean is what counts and no run may be discarded."""
+        return self.operation is Operation.SAFE_PRIME
+
+    def target(self, kernel: str) -> float:
+        return {"portable": self.portable, "ifma": self.ifma}[kernel]
+
+
+COMPARISONS = [
+    Comparison("rsa", Operation.HASH_TO_PRIME, GMP_AND_OPENSSL, 4000, 200, portable=2, ifma=20),
+    Comparison("rsa", Operation.ACCUMULATE, GMP_AND_OPENSSL, 1000, 100, portable=1.25, ifma=5),
+    Comparison("rsa", Operation.WITNESSES, GMP_AND_OPENSSL, 1000, 50, portable=1.7, ifma=8),
+    Comparison("rsa", Operation.WITNESSES, GMP_AND_OPENSSL, 1000, 100, portable=2.5, ifma=12, trapdoor=True),
+    Comparison("rsa", Operation.VERIFY, GMP_AND_OPENSSL, 400, 40, portable=1.2, ifma=4),
+    Comparison("rsa", Operation.VERIFY_MANY, GMP_AND_OPENSSL, 1000, 100, portable=1.2, ifma=7),
+    Comparison("rsa", Operation.SAFE_PRIME, OPENSSL, 1536, 512, portable=3, ifma=15, repeats=30),
+    Comparison("bilinear", Operation.WITNESSES, VB, 10_000, 1000, portable=1.2, ifma=3, trapdoor=True),
+    Comparison("bilinear", Operation.VERIFY, VB, 200, 20, portable=2, ifma=2),
+    Comparison("bilinear", Operation.VERIFY_MANY, VB, 10_000, 1000, portable=50, ifma=150, sampled=200),
+    Comparison("bilinear", Operation.ACCUMULATE, FLINT_AND_ARKWORKS, 16_384, 1024, portable=2, ifma=5),
+    Comparison(
+        "bilinear",
+        Operation.WITNESSES,
+        FLINT_AND_ARKWORKS,
+        4096,
+        128,
+        portable=10,
+        ifma=40,
+        sampled=8,
+        repeats=3,
+    ),
+]

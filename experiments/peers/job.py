@@ -1,0 +1,100 @@
+"""The work that every implementation is given, and what it hands back."""
+
+import hashlib
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, NamedTuple, TypeVar
+
+import gmpy2
+
+from accumulators import Accumulator
+from experiments.harness import stopwatch
+
+T = TypeVar("T")
+
+
+class PeerUnavailableError(Exception):
+    """A peer is not installed. The message says how to install it."""
+
+
+class WrongResultError(RuntimeError):
+    """An implementation's result failed its check, so its time means nothing."""
+
+
+class Operation(StrEnum):
+    HASH_TO_PRIME = "hash to prime"
+    SAFE_PRIME = "safe prime"
+    ACCUMULATE = "accumulate"
+    WITNESSES = "all witnesses"
+    VERIFY = "verify one"
+    VERIFY_MANY = "verify_many"
+
+
+@dataclass(frozen=True)
+class Job:
+    """An operation on `size` values, or the search for a safe prime of `size` bits.
+
+    `key` is a secret key, of which the timed call may use the secret only if `trapdoor` is set.
+    A slow peer works on the first `sampled` values only, and scales its time up.
+    """
+
+    operation: Operation
+    size: int
+    key: Any = None
+    trapdoor: bool = False
+    sampled: int | None = None
+
+    def values(self) -> list[bytes]:
+        return [hashlib.sha256(b"%d" % index).digest() for index in range(self.size)]
+
+    def digest_and_witnesses(self) -> tuple[Any, Any]:
+        """What a verifier is given."""
+        accumulator = Accumulator(self.key, self.values())
+        return accumulator.digest, accumulator.witnesses()
+
+    def scale(self, done: int) -> float:
+        """The factor from the time of `done` values to the operation's: one value's, or all of them."""
+        return (1 if self.operation is Operation.VERIFY else self.size) / done
+
+
+class Sample(NamedTuple):
+    """One timing. `results` has a number per value done, or is empty if they were verified instead."""
+
+    seconds: float
+    results: list[int]
+
+
+Timer = Callable[[], Sample]
+# Does a job's untimed set-up. Any process that it starts ends with the stack.
+Driver = Callable[[Job, ExitStack], Timer]
+
+
+def timer(call: Callable[[], T], results: Callable[[T], Iterable[Any]], scale: float = 1) -> Timer:
+    """Time `call`, and only then turn its outcome into `results`."""
+
+    def sample() -> Sample:
+        seconds, outcome = stopwatch(call)
+        return Sample(seconds * scale, [int(result) for result in results(outcome)])
+
+    return sample
+
+
+def verification_timer(verify: Callable[[], bool], scale: float = 1) -> Timer:
+    return timer(verify, lambda valid: require(valid, "a valid witness was rejected"), scale)
+
+
+def safe_prime_timer(search: Callable[[], int], bits: int) -> Timer:
+    def check(p: int) -> list[int]:
+        is_safe = p.bit_length() == bits and gmpy2.is_prime(p) and gmpy2.is_prime(p // 2)
+        return require(is_safe, f"the number found is not a safe prime of {bits} bits")
+
+    return timer(search, check)
+
+
+def require(holds: bool, fault: str) -> list[int]:
+    """Check an outcome that leaves no results to compare."""
+    if not holds:
+        raise WrongResultError(fault)
+    return []

@@ -1,0 +1,100 @@
+"""This library, through its public API: in this process, or in a child on the portable kernel."""
+
+import json
+import os
+import sys
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, SupportsInt
+
+import accumulators
+from accumulators import Accumulator, dumps, loads
+from accumulators.elements import to_primes
+from accumulators.groups.rsa import safe_primes
+from experiments.peers.child import conversation
+from experiments.peers.job import (
+    Driver,
+    Job,
+    Operation,
+    Sample,
+    Timer,
+    require,
+    safe_prime_timer,
+    timer,
+    verification_timer,
+)
+
+PORTABLE = "portable"
+_IMPORT_ROOT = Path(__file__).resolve().parents[2]
+
+
+def drivers() -> dict[str, Driver]:
+    """A driver for the kernel in use, and one for the portable kernel if that is another."""
+    return {accumulators.kernel(): prepare} | (
+        {} if accumulators.kernel() == PORTABLE else {PORTABLE: prepare_portable}
+    )
+
+
+def prepare(job: Job, stack: ExitStack) -> Timer:
+    sample = _timer(job)
+
+    def on_one_thread() -> Sample:
+        with accumulators.threads(1):
+            return sample()
+
+    return on_one_thread
+
+
+def prepare_portable(job: Job, stack: ExitStack) -> Timer:
+    """A process chooses its kernel once, so the other kernel needs a process of its own."""
+    env = os.environ | {"ACCUMULATORS_KERNEL": PORTABLE}
+    ask = stack.enter_context(conversation([sys.executable, "-m", __name__], env=env, cwd=_IMPORT_ROOT))
+    key = None if job.key is None else dumps(job.key, secret=True).hex()
+    kernel = ask(json.dumps(vars(replace(job, key=key))))
+    require(kernel == PORTABLE, f"the child process runs the {kernel} kernel")
+    return lambda: Sample(*json.loads(ask("sample")))
+
+
+def _timer(job: Job) -> Timer:
+    if job.operation is Operation.SAFE_PRIME:
+        return safe_prime_timer(lambda: safe_primes(job.size, 1)[0], job.size)
+    values = job.values()
+    if job.operation is Operation.HASH_TO_PRIME:
+        return timer(lambda: to_primes(values), list)
+    key = job.key if job.trapdoor else job.key.public
+    if job.operation is Operation.ACCUMULATE:
+        return timer(lambda: Accumulator(key, values).digest, lambda digest: [_number(digest)])
+    if job.operation is Operation.WITNESSES:
+        return timer(
+            lambda: Accumulator(key, values).witnesses(), lambda ws: (_number(ws[x]) for x in values)
+        )
+    digest, witnesses = job.digest_and_witnesses()
+    # A plain dict, as a verifier would have: the library's own mapping may know its elements' hashes.
+    pairs = {value: witnesses[value] for value in values}
+    if job.operation is Operation.VERIFY_MANY:
+        return verification_timer(lambda: key.verify_many(digest, pairs))
+    return verification_timer(
+        lambda: all(key.verify(digest, x, w) for x, w in pairs.items()), job.scale(len(pairs))
+    )
+
+
+def _number(digest_or_witness: Any) -> int:
+    if isinstance(digest_or_witness, SupportsInt):
+        return int(digest_or_witness)
+    return int.from_bytes(bytes(digest_or_witness))
+
+
+def _serve() -> None:
+    """The child's side of `prepare_portable`."""
+    fields = json.loads(input())
+    key = None if fields["key"] is None else loads(bytes.fromhex(fields["key"]))
+    with ExitStack() as stack:
+        sample = prepare(Job(**fields | {"operation": Operation(fields["operation"]), "key": key}), stack)
+        print(accumulators.kernel(), flush=True)
+        for _ in sys.stdin:
+            print(json.dumps(sample()), flush=True)
+
+
+if __name__ == "__main__":
+    _serve()

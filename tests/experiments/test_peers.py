@@ -1,0 +1,191 @@
+"""Each driver's results are right. Nothing here asserts a time, or builds the Rust peer."""
+
+import math
+import sys
+from contextlib import ExitStack
+from dataclasses import replace
+
+import gmpy2
+import pytest
+
+import accumulators
+from accumulators import bilinear, rsa
+from accumulators.elements import to_primes, to_scalars
+from experiments import plots
+from experiments.harness import Case, Harness
+from experiments.peers import arkworks, child, ours, vb
+from experiments.peers import rsa as rsa_peer
+from experiments.peers.comparisons import COMPARISONS, GMP_AND_OPENSSL, VB, Comparison, Peer
+from experiments.peers.job import (
+    Job,
+    Operation,
+    PeerUnavailableError,
+    Sample,
+    WrongResultError,
+    safe_prime_timer,
+    verification_timer,
+)
+from experiments.peers.rounds import compare
+from experiments.settings import Settings
+from experiments.storage import Journal, load_results
+from experiments.studies import peers as study
+
+P, Q, G = 1019, 1187, 4  # Safe primes, small enough to check a failure by hand.
+HASHING = Comparison("rsa", Operation.HASH_TO_PRIME, GMP_AND_OPENSSL, 5, 5, portable=1, ifma=1)
+
+
+@pytest.fixture(scope="module")
+def rsa_key():
+    return rsa.generate_key(bits=2048)
+
+
+@pytest.fixture(scope="module")
+def bilinear_key():
+    return bilinear.generate_key(capacity=16)
+
+
+@pytest.fixture
+def harness_in(tmp_path):
+    def harness_in(effort="default"):
+        settings = Settings(effort=effort)
+        return Harness(settings, Journal(tmp_path / "peers", settings.describe(), {}))
+
+    return harness_in
+
+
+def results_of(driver, job):
+    with ExitStack() as stack:
+        return driver(job, stack)().results
+
+
+def test_peers_hash_as_the_library_does():
+    values = [b"", b"alice", bytes(200)]
+    assert [rsa_peer.to_prime(value) for value in values] == to_primes(values)
+    assert [arkworks.to_scalar(value) for value in values] == to_scalars(values)
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 5, 8, 11])
+def test_rsa_peer_follows_the_definition(size):
+    values = Job(Operation.WITNESSES, size).values()
+    primes = to_primes(values)
+    powers = [pow(G, math.prod(primes) // x, P * Q) for x in [1, *primes]]
+    digest, *witnesses = (min(power, P * Q - power) for power in powers)
+    peer = rsa_peer.RsaPeer(P * Q, G)
+    assert peer.accumulate(values) == digest
+    assert peer.witnesses(values) == witnesses
+    assert peer.witnesses_with_secret(values, P, Q) == witnesses
+    assert peer.verify(digest, zip(values, witnesses, strict=True))
+    assert not peer.verify(digest, zip(values, [*witnesses[:-1], digest], strict=True))
+
+
+@pytest.mark.parametrize(
+    ("operation", "trapdoor", "count"),
+    [
+        (Operation.HASH_TO_PRIME, False, 7),
+        (Operation.ACCUMULATE, False, 1),
+        (Operation.WITNESSES, False, 7),
+        (Operation.WITNESSES, True, 7),
+        (Operation.VERIFY, False, 0),
+        (Operation.VERIFY_MANY, False, 0),
+    ],
+)
+def test_rsa_peer_agrees_with_the_library(rsa_key, operation, trapdoor, count):
+    job = Job(operation, 7, rsa_key, trapdoor)
+    results = results_of(rsa_peer.prepare, job)
+    assert len(results) == count
+    assert results == results_of(ours.prepare, job)
+
+
+@pytest.mark.parametrize(("operation", "count"), [(Operation.ACCUMULATE, 1), (Operation.WITNESSES, 3)])
+def test_arkworks_peer_agrees_with_the_library(bilinear_key, operation, count):
+    pytest.importorskip("flint")
+    pytest.importorskip("py_arkworks_bls12381")
+    job = Job(operation, 13, bilinear_key, sampled=3)
+    assert results_of(arkworks.prepare, job) == results_of(ours.prepare, job)[:count]
+
+
+def test_portable_child_agrees_with_this_process(bilinear_key):
+    job = Job(Operation.WITNESSES, 9, bilinear_key, trapdoor=True)
+    assert results_of(ours.prepare_portable, job) == results_of(ours.prepare, job)
+
+
+def test_openssl_finds_a_safe_prime():
+    p = rsa_peer.openssl.safe_prime(256)
+    assert p.bit_length() == 256
+    assert gmpy2.is_prime(p)
+    assert gmpy2.is_prime(p // 2)
+
+
+@pytest.mark.parametrize(
+    "timer",
+    [safe_prime_timer(lambda: 1021, 10), safe_prime_timer(lambda: P, 11), verification_timer(lambda: False)],
+)
+def test_a_wrong_outcome_gives_no_time(timer):
+    with pytest.raises(WrongResultError):
+        timer()
+
+
+def test_scaling_of_a_sampled_time():
+    assert Job(Operation.VERIFY_MANY, 1000).scale(200) == 5
+    assert Job(Operation.VERIFY, 200).scale(200) == 1 / 200
+
+
+def test_a_child_that_dies_is_reported():
+    with child.conversation([sys.executable, "-c", "print(input().upper()); raise SystemExit(3)"]) as ask:
+        assert ask("hello") == "HELLO"
+        with pytest.raises(ChildProcessError, match="status 3"):
+            ask("again")
+
+
+def test_missing_python_peer_names_its_install_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "flint", None)
+    with pytest.raises(PeerUnavailableError, match="pip install python-flint"):
+        arkworks.ArkworksPeer([])
+
+
+def test_missing_cargo_skips_the_peer_and_still_times_the_library(
+    harness_in, bilinear_key, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(vb.shutil, "which", lambda name: None)
+    comparison = next(c for c in COMPARISONS if c.peer is VB and c.operation is Operation.VERIFY)
+    compare(harness_in(), comparison, Job(Operation.VERIFY, 2, bilinear_key), parameters="", repeats=1)
+    results = load_results(tmp_path / "peers")
+    assert "apt install cargo" in results.skipped["vb_accumulator"]
+    assert set(results.rows["implementation"]) == {accumulators.kernel(), "portable"}
+    assert study.claims(results) == study.figures(results) == []
+    assert study.tables(results)[0].frame["peer's source"].tolist() == ["skipped"]
+
+
+def test_implementations_take_turns_and_a_run_resumes(harness_in):
+    for repeats in (1, 2):
+        harness = harness_in()
+        compare(harness, HASHING, Job(Operation.HASH_TO_PRIME, 5), parameters="", repeats=repeats)
+    assert harness.rows()["implementation"].tolist() == [*ours.drivers(), GMP_AND_OPENSSL.name] * 2
+
+
+def test_a_peer_that_disagrees_stops_the_study(harness_in):
+    wrong = replace(HASHING, peer=Peer("wrong", lambda job, stack: lambda: Sample(1, [7])))
+    with pytest.raises(WrongResultError, match="results of wrong differ"):
+        compare(harness_in(), wrong, Job(Operation.HASH_TO_PRIME, 5), parameters="", repeats=1)
+
+
+@pytest.mark.parametrize(("effort", "verdicts"), [("default", [False, True, True]), ("quick", [])])
+def test_verdicts_follow_from_the_rows(harness_in, tmp_path, effort, verdicts):
+    harness = harness_in(effort)
+    for operation, implementation, seconds in [
+        (Operation.HASH_TO_PRIME, "ifma", [1, 1, 1]),
+        (Operation.HASH_TO_PRIME, "portable", [5, 5, 50]),
+        (Operation.HASH_TO_PRIME, GMP_AND_OPENSSL.name, [10, 10, 100]),
+        (Operation.SAFE_PRIME, "portable", [1, 1, 1]),
+        (Operation.SAFE_PRIME, "OpenSSL", [1, 1, 10]),
+    ]:
+        case = Case("rsa", operation.value, 1, extra={"implementation": implementation})
+        harness.collect(case, lambda count, seconds=seconds: seconds, repeats=3)
+    results = load_results(tmp_path / "peers")
+    assert [claim.holds for claim in study.claims(results)] == verdicts
+    # Medians, but the mean for safe primes.
+    assert [table.frame["speed-up"].tolist() for table in study.tables(results)] == [[10], [2, 4]]
+    assert ("misses" in study.findings(results)[0]) == bool(verdicts)
+    with plots.style():
+        (chart,) = study.figures(results)
+    assert len(chart.figure.axes) == 2
