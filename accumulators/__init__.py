@@ -1,7 +1,7 @@
 """Cryptographic accumulators: short digests of sets, with short proofs of membership."""
 
 from accumulators import elements, testing
-from accumulators._native.binding import kernel
+from accumulators._native.kernels import kernel
 from accumulators._native.parallel import thread_count, threads
 from accumulators.accumulator import Accumulator
 from accumulators.errors import (

@@ -50,7 +50,7 @@ def loads(data: bytes | bytearray | memoryview) -> Any: ...
 @overload
 def loads(data: bytes | bytearray | memoryview, expect: type[T]) -> T: ...
 def loads(data: bytes | bytearray | memoryview, expect: type = object) -> Any:
-    """Decodes what `dumps` wrote, and raises DecodeError for anything else or for a type other than `expect`."""
+    """Decodes what `dumps` wrote. Anything else, or a type other than `expect`, raises DecodeError."""
     if not isinstance(data, bytes | bytearray | memoryview):
         raise TypeError(f"loads takes bytes, not {type(data).__name__}")
     reader = encoding.Reader(bytes(data))
@@ -76,7 +76,7 @@ def _write(x: object, secret: bool, depth: int) -> Iterator[bytes]:
     elif isinstance(x, Scheme):
         if x.trapdoor and not secret:
             raise ValueError(
-                "this holds a secret key: pass secret=True to write it, or dump key.public or acc.without_secret()"
+                "this holds a secret key: pass secret=True, or dump key.public or acc.without_secret()"
             )
         yield _TAGS.get(type(x)) or _TAGS[Scheme] + encoding.blob(_class_name(type(x)))
         yield encoding.blob(x.to_bytes())

@@ -26,7 +26,7 @@ _STRANGERS: list[Element] = ["eve", "alic", "alicea", "Alice", 43, "0", b"\0\0",
 
 
 def check_scheme(scheme: type[Scheme] | Scheme) -> None:
-    """Raises AssertionError, naming the broken rule, unless a scheme's class or key behaves as an accumulator.
+    """Raises AssertionError, naming the broken rule, unless the class or key behaves as an accumulator.
 
     This finds mistakes and simple forgeries. It cannot show that a scheme is secure.
     """

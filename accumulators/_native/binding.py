@@ -1,16 +1,12 @@
-"""Calls into the C core, and the choice of its back end."""
+"""Calls into the C core."""
 
-import itertools
-import os
 from collections.abc import Callable
 from typing import Any
 
 from accumulators._native._core import ffi, lib
 from accumulators.errors import DecodeError
 
-__all__ = ["Buffer", "call", "choose_kernel", "count", "ffi", "kernel", "kernels", "lib", "rows"]
-
-Buffer = bytes | bytearray | memoryview
+__all__ = ["call", "ffi", "lib"]
 
 _FAILURES: dict[int, tuple[type[Exception], str]] = {
     lib.ACC_ERR_RANGE: (ValueError, "a value is out of range for this operation"),
@@ -30,39 +26,3 @@ def call(function: Callable[..., int | None], *arguments: Any) -> None:
     if status:
         error, message = _FAILURES[status]
         raise error(message)
-
-
-def count(data: Buffer, width: int, expected: int | None = None) -> int:
-    """How many values of `width` bytes a buffer holds."""
-    found, excess = divmod(len(data), width)
-    if excess or expected not in (None, found):
-        wanted = "a whole number of" if expected is None else expected
-        raise ValueError(f"{len(data)} bytes are not {wanted} values of {width} bytes")
-    return found
-
-
-def rows(data: Buffer, width: int, start: int, stop: int) -> memoryview:
-    """Values `start` to `stop` of a buffer, without a copy."""
-    return memoryview(data)[start * width : stop * width]
-
-
-def kernels() -> list[str]:
-    """The back ends that this processor runs, fastest first."""
-    names = itertools.takewhile(bool, map(lib.acc_kernel_available, itertools.count()))
-    return [ffi.string(name).decode() for name in names]
-
-
-def kernel() -> str:
-    """The back end in use: "ifma", "portable", or "emulated" in tests."""
-    return str(ffi.string(lib.acc_kernel_name()).decode())
-
-
-def choose_kernel(name: str) -> None:
-    if lib.acc_kernel_choose(os.fsencode(name)):
-        raise ValueError(
-            f"ACCUMULATORS_KERNEL is {name!r}, but this machine runs only {', '.join(kernels())}"
-        )
-
-
-if _requested := os.environ.get("ACCUMULATORS_KERNEL", "").strip().lower():
-    choose_kernel(_requested)

@@ -1,6 +1,7 @@
 """native/curve.h. Points are packed in blst's affine form; `group` is 1 or 2."""
 
-from accumulators._native.binding import Buffer, call, count, lib, rows
+from accumulators._native.binding import call, lib
+from accumulators._native.buffers import Buffer, count, rows
 from accumulators._native.parallel import map_rows, spread
 from accumulators._native.scalars import SCALAR_BYTES
 

@@ -3,7 +3,8 @@
 from array import array
 from collections.abc import Callable, Sequence
 
-from accumulators._native.binding import call, ffi, lib, rows
+from accumulators._native.binding import call, ffi, lib
+from accumulators._native.buffers import rows
 from accumulators._native.parallel import spread
 
 _DIGEST_BYTES = 32

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from accumulators._native.binding import Buffer, call, count, ffi, lib, rows
+from accumulators._native.binding import call, ffi, lib
+from accumulators._native.buffers import Buffer, count, rows
 from accumulators._native.parallel import map_rows, spread
 
 

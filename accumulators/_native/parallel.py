@@ -9,7 +9,8 @@ from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
-from accumulators._native.binding import Buffer, ffi, lib, rows
+from accumulators._native.binding import ffi, lib
+from accumulators._native.buffers import Buffer, rows
 from accumulators.progress import report
 
 T = TypeVar("T")

@@ -1,6 +1,7 @@
 """native/primes.h."""
 
-from accumulators._native.binding import Buffer, call, count, ffi, lib
+from accumulators._native.binding import call, ffi, lib
+from accumulators._native.buffers import Buffer, count
 from accumulators._native.parallel import map_rows
 
 PRIME_BYTES = 32

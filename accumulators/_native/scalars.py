@@ -2,7 +2,8 @@
 
 import math
 
-from accumulators._native.binding import Buffer, call, count, lib, rows
+from accumulators._native.binding import call, lib
+from accumulators._native.buffers import Buffer, count, rows
 from accumulators._native.parallel import map_rows, spread
 
 SCALAR_BYTES = 32

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import ClassVar, Self
 
 from accumulators._native import curve, scalars
-from accumulators._native.binding import Buffer, count, rows
+from accumulators._native.buffers import Buffer, count, rows
 from accumulators._native.curve import G1_BYTES
 from accumulators._native.scalars import SCALAR_BYTES
 from accumulators.errors import DecodeError
@@ -18,7 +18,7 @@ ORDER = 0x73EDA753299D7D483339D80809A1D80553BDA402FFFE5BFEFFFFFFFF00000001
 
 @dataclass(frozen=True)
 class Scalars:
-    """A vector modulo r, with constant-time arithmetic. One of length 1 may follow any other in +, − and ·."""
+    """A vector modulo r, with constant-time arithmetic. In +, − and ·, the second may have length 1."""
 
     data: bytes | bytearray = field(repr=False)
 

@@ -7,7 +7,7 @@ from contextlib import closing
 from functools import partial
 from typing import Any
 
-from accumulators._native.binding import Buffer, count, rows
+from accumulators._native.buffers import Buffer, count, rows
 from accumulators._native.modular import Modulus
 from accumulators._native.parallel import completed, thread_count
 from accumulators._native.primes import sieve_safe_prime

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from accumulators._native import curve, scalars
-from accumulators._native.binding import Buffer
+from accumulators._native.buffers import Buffer
 from accumulators.groups.bls12_381 import ORDER, Scalars
 from accumulators.progress import report, stage
 

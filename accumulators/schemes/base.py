@@ -65,7 +65,7 @@ class Scheme(ABC):
         """The key, for `dumps`. A key that has attributes overrides this and `from_bytes`."""
         if vars(self):
             raise UnsupportedError(
-                f"{type(self).__name__} needs to_bytes and from_bytes to be stored, as rsa and bilinear keys have"
+                f"to be stored, {type(self).__name__} needs to_bytes and from_bytes, as rsa and bilinear have"
             )
         return b""
 
@@ -108,7 +108,7 @@ class Scheme(ABC):
     def verify_subset(
         self, digest: object, xs: Iterable[Element], witness: object, *, progress: Progress = None
     ) -> bool:
-        """Whether the witness shows that all of xs are in the digest's set. Order and repeats do not matter."""
+        """Whether the witness shows that all of xs are in the digest's set. Their order is free."""
         subset = sorted(set(encode_all(xs)))
         with tracking(progress, len(subset), "verify"):
             if not subset:

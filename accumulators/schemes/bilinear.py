@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Self
 
 from accumulators import encoding
 from accumulators._native import hashing
-from accumulators._native.binding import Buffer
+from accumulators._native.buffers import Buffer
 from accumulators._native.curve import G1_BYTES
 from accumulators.elements import hash_to_scalars
 from accumulators.errors import DecodeError
@@ -269,7 +269,8 @@ class SecretKey(_BilinearKey, TrapdoorKey):
         return self._verifier.S, self._public_capacity
 
     def __repr__(self) -> str:
-        return f"<bilinear.SecretKey for {bytes(self._verifier.S)[:8].hex()}…, capacity {self._public_capacity:,}>"
+        name = bytes(self._verifier.S)[:8].hex()
+        return f"<bilinear.SecretKey for {name}…, capacity {self._public_capacity:,}>"
 
 
 def _checked_capacity(capacity: object) -> int:

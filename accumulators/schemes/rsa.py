@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from accumulators import encoding
-from accumulators._native.binding import Buffer
+from accumulators._native.buffers import Buffer
 from accumulators._native.primes import PRIME_BYTES
 from accumulators.elements import hash_to_primes
 from accumulators.errors import DecodeError

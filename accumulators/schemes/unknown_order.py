@@ -4,7 +4,7 @@ import itertools
 import math
 from typing import Any, Protocol
 
-from accumulators._native.binding import Buffer, count, rows
+from accumulators._native.buffers import Buffer, count, rows
 from accumulators._native.primes import PRIME_BYTES
 from accumulators.progress import stage, step
 
@@ -70,7 +70,7 @@ def _by_halves(group: Group, base: Buffer, *halves: Buffer) -> bytearray:
 def _fan_out(nodes: int) -> int:
     """About _FAN_OUT, and chosen so that the levels above come out even."""
     levels = max(1, round(math.log(nodes, _FAN_OUT)))
-    return math.ceil(nodes ** (1 / levels) - 1e-9)
+    return math.ceil(math.pow(nodes, 1 / levels) - 1e-9)
 
 
 def _product_tree(primes: Buffer) -> list[list[Any]]:

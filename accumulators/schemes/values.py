@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, Self, TypeVar, overload
 
-from accumulators._native.binding import Buffer, count, rows
+from accumulators._native.buffers import Buffer, count, rows
 from accumulators.elements import Element, encode
 
 
 class Value:
-    """A digest or witness of a built-in scheme: `bytes(value)` encodes it, and `Type(bytes)` checks and decodes."""
+    """A built-in scheme's digest or witness. `bytes(value)` encodes it; `Type(bytes)` checks and decodes."""
 
     __slots__ = ("_data",)
 
