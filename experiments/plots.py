@@ -11,6 +11,7 @@ import textwrap
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Any, Literal
 
 import matplotlib as mpl
 import pandas as pd
@@ -21,6 +22,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from experiments import text
+
+LineStyle = Literal["-", "--", ":"]
 
 NEUTRAL = "#555555"
 WIDTH_INCHES = 9.6
@@ -40,7 +43,7 @@ def colour(scheme: str) -> str:
 @contextmanager
 def style() -> Iterator[None]:
     """The settings under which figures are built and saved."""
-    settings = {
+    settings: dict[Any, Any] = {
         "text.parse_math": False,  # A user's "$" is a dollar sign.
         "text.usetex": False,
         "font.size": 9.5,
@@ -58,8 +61,7 @@ def style() -> Iterator[None]:
         "savefig.dpi": 150,
         "pdf.fonttype": 42,
     }
-    with mpl.rc_context(), warnings.catch_warnings():
-        mpl.rcParams.update(settings)
+    with mpl.rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # A name in a script that the font lacks.
         yield
 
@@ -82,7 +84,7 @@ def log_axis(axis: Axis, label: str, unit: Callable[[float], str]) -> None:
     axis.set_label_text(label)
 
 
-def line(axes: Axes, cases: pd.DataFrame, x: str, scheme: str, *, linestyle: str = "-") -> None:
+def line(axes: Axes, cases: pd.DataFrame, x: str, scheme: str, *, linestyle: LineStyle = "-") -> None:
     """Median seconds against column `x`, in a band from fastest to slowest. Estimates are hollow."""
     cases = cases.sort_values(x)
     ink = colour(scheme)
@@ -125,7 +127,7 @@ def bars(
 
 
 def legend(
-    figure: Figure, schemes: Sequence[str], linestyles: Mapping[str, str] = {}, *, hollow: bool = False
+    figure: Figure, schemes: Sequence[str], linestyles: Mapping[str, LineStyle] = {}, *, hollow: bool = False
 ) -> None:
     """One legend for all panels: the schemes' colours, what each line style means, and hollow markers."""
     entries = [

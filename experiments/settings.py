@@ -8,12 +8,11 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
 
 from accumulators import Scheme
-from accumulators.elements import encode
+from accumulators.elements import Element, encode_all
 from accumulators.schemes import BUILT_IN
 
 T = TypeVar("T")
 Effort = Literal["quick", "default", "full"]
-Element = bytes | str | int
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Settings:
     def describe(self) -> dict[str, Any]:
         """The settings as JSON data. Only a run with the same description may resume another."""
         fingerprint = hashlib.sha256()
-        for encoded in map(encode, self.elements):
+        for encoded in encode_all(self.elements):
             fingerprint.update(len(encoded).to_bytes(8, "big") + encoded)
         return {
             "effort": self.effort,

@@ -13,9 +13,9 @@ from typing import Any, NamedTuple, SupportsBytes
 
 import accumulators
 from accumulators import Accumulator, Scheme, UnsupportedError, dumps
+from accumulators.elements import Element
 from accumulators.schemes import BUILT_IN
 from experiments.harness import Case, Harness, stopwatch
-from experiments.settings import Element
 from experiments.studies.sampling import Growth, Pace, constant, linear, quadratic, quasi_linear
 
 FIRST_KEY_CAPACITY = 16_384
@@ -140,10 +140,15 @@ class Bench:
         n, digest_seconds = self._digest_reach(size, threads, case.trapdoor)
         acc = self._accumulator(n, case.trapdoor)
         sample = self._elements[: min(n, threads * max(1, int(seconds / digest_seconds)))]
+
+        def task(element: Element) -> object:
+            with accumulators.threads(1):  # The pool's threads do not inherit the harness's limit.
+                return acc.witness(element)
+
         with ThreadPoolExecutor(threads) as pool:
             self._harness.time(
                 case,
-                lambda: list(pool.map(acc.witness, sample)),
+                lambda: list(pool.map(task, sample)),
                 repeats=self._repeats(max(seconds, digest_seconds)),
                 sampled=len(sample) if len(sample) < size else None,
                 scale=size / len(sample) * size / n,

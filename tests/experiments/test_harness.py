@@ -8,11 +8,11 @@ import pytest
 
 import accumulators
 from experiments import harness as harness_module
+from experiments.environment import describe_environment
 from experiments.harness import Case, Harness, summarise
 from experiments.settings import Settings
 from experiments.storage import Journal, load_results, load_rows
 from experiments.studies.runner import still_to_run
-from experiments.environment import describe_environment
 
 CASE = Case("toy", "work", size=10)
 

@@ -36,6 +36,9 @@ class HashList(Scheme):
 class AwkwardName(HashList):
     name = r"=<b>$\x{$&_%"
 
+    def __init__(self):
+        self.salt = b""  # A key with attributes is one that `dumps` cannot write.
+
 
 class Impostor(HashList):
     name = "rsa"

@@ -9,7 +9,7 @@ import certifi
 import pandas as pd
 
 import accumulators
-from accumulators.elements import encode
+from accumulators.accumulator import index_members
 from experiments.harness import Harness
 from experiments.inputs import read_elements
 from experiments.studies.bench import Bench
@@ -29,7 +29,7 @@ the whole job."""
 def measure(harness: Harness) -> pd.DataFrame:
     settings = harness.settings
     given = settings.elements or read_elements(certifi.where())
-    distinct = {encode(element): element for element in given}
+    distinct = index_members(given)
     elements, size = list(distinct.values()), len(distinct)
     threads = max(settings.threads or [accumulators.thread_count()])
     allowance = settings.pick(quick=0.25, default=1.5, full=600)

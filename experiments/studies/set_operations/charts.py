@@ -9,14 +9,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from experiments import plots, text
+from experiments.plots import LineStyle
 from experiments.storage import Results
 from experiments.studies.base import Chart
 from experiments.studies.bench import Operation
 from experiments.studies.costs import SPREAD, TITLES
 from experiments.studies.set_operations.analysis import OPERATIONS, Sweeps
 
-KEY_STYLES = {"public key, or none": "-", "secret key": "--"}
-METHOD_STYLES = {"shared in a tree": "-", "singly, as in the paper": ":"}
+KEY_STYLES: dict[str, LineStyle] = {"public key, or none": "-", "secret key": "--"}
+METHOD_STYLES: dict[str, LineStyle] = {"shared in a tree": "-", "singly, as in the paper": ":"}
 
 
 def figures(results: Results) -> list[Chart]:
@@ -62,9 +63,9 @@ def _operations(
 ) -> Figure:
     operations = list(dict.fromkeys(operation for operation, _ in OPERATIONS))
     figure, panels = plots.panels(len(operations))
-    drawn = []
+    drawn: list[pd.DataFrame] = []
     for axes, operation in zip(panels, operations, strict=True):
-        lines = {
+        lines: dict[LineStyle, pd.DataFrame] = {
             "--" if secret else "-": select(operation, secret)
             for kind, secret in OPERATIONS
             if kind == operation
@@ -77,7 +78,7 @@ def _operations(
 
 def _witness_methods(sweeps: Sweeps) -> Figure:
     figure, (axes,) = plots.panels(1, height=3.4)
-    lines = {
+    lines: dict[LineStyle, pd.DataFrame] = {
         "-": sweeps.by_size(Operation.WITNESSES, False),
         ":": sweeps.by_size(Operation.WITNESSES_SINGLY, False),
     }
@@ -86,20 +87,26 @@ def _witness_methods(sweeps: Sweeps) -> Figure:
     return figure
 
 
-def _draw(axes: Axes, title: str, lines: Mapping[str, pd.DataFrame], x: str, x_label: str) -> None:
+def _draw(axes: Axes, title: str, lines: Mapping[LineStyle, pd.DataFrame], x: str, x_label: str) -> None:
     axes.set(title=title, xscale="log", yscale="log", xlabel=x_label)
+    drawn = pd.concat(lines.values())
+    if drawn.empty:
+        return
+    # A fixed margin keeps the noise in a level line from filling the panel.
+    axes.set_ylim(drawn["fastest"].min() / 1.6, drawn["slowest"].max() * 1.6)
+    axes.set_xlim(drawn[x].min() / 1.1, drawn[x].max() * 1.1)
     for linestyle, cases in lines.items():
         for scheme, own in cases.groupby("scheme", sort=False):
             plots.line(axes, own, x, str(scheme), linestyle=linestyle)
-    ticks = sorted({value for cases in lines.values() for value in cases[x]})
-    ticks = ticks[:: -(-len(ticks) // 5) or 1]
+    ticks = sorted(set(drawn[x]))
+    ticks = ticks[:: -(-len(ticks) // 5)]
     axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
     axes.minorticks_off()
-    low, high = axes.get_ylim()
-    axes.set_ylim(low / 1.4, high * 1.4)  # Keeps noise in a level line from filling the panel.
     plots.log_axis(axes.yaxis, "time (log scale)", text.duration)
 
 
-def _legend(figure: Figure, sweeps: Sweeps, styles: Mapping[str, str], drawn: Sequence[pd.DataFrame]) -> None:
+def _legend(
+    figure: Figure, sweeps: Sweeps, styles: Mapping[str, LineStyle], drawn: Sequence[pd.DataFrame]
+) -> None:
     hollow = any((cases["source"] != "measured").any() for cases in drawn)
     plots.legend(figure, list(sweeps.schemes), styles, hollow=hollow)

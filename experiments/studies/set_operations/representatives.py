@@ -7,8 +7,7 @@ import random
 
 import gmpy2
 
-from accumulators.elements import encode
-from experiments.settings import Element
+from accumulators.elements import Element, encode
 
 HASH_BITS = 256
 
