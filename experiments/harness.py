@@ -66,14 +66,12 @@ class Harness:
         sampled: int | None = None,
         scale: float = 1,
         warm_up: bool = True,
-        setup: Callable[[], object] | None = None,
     ) -> list[float]:
         """Time `call` on `case.threads` threads: a row per repeat, in seconds per call.
 
         `repeats` overrides the run's count. `size_of` turns the call's result into the `bytes` column.
         When `call` does only `sampled` items of the work, `scale` is the factor from its time to the
-        whole, and the rows are labelled extrapolated. `setup` runs untimed before every call.
-        Returns the new timings, unscaled.
+        whole, and the rows are labelled extrapolated. Returns the new timings, unscaled.
         """
         missing = self._missing(case, repeats)
         if not missing:
@@ -82,13 +80,13 @@ class Harness:
         source: Source = "measured" if sampled is None else "extrapolated"
         timings = []
         with accumulators.threads(case.threads):
-            seconds, result = stopwatch(call, setup=setup)
+            seconds, result = stopwatch(call)
             size = size_of(result) if size_of else None
             first_counts = not warm_up or seconds >= NEEDS_NO_WARM_UP
-            loops = math.ceil(SHORTEST_SAMPLE / max(seconds, 1e-7)) if warm_up and not setup else 1
+            loops = math.ceil(SHORTEST_SAMPLE / max(seconds, 1e-7)) if warm_up else 1
             for repeat in missing:
                 if repeat != missing[0] or not first_counts:
-                    seconds, _ = stopwatch(call, loops, setup)
+                    seconds, _ = stopwatch(call, loops)
                 self._save(case, repeat, seconds * scale, size, source, sampled)
                 timings.append(seconds)
         return timings
@@ -164,12 +162,8 @@ class Harness:
         self._saved.setdefault(_identity(case.columns()), []).append(self._journal.rows[-1])
 
 
-def stopwatch(
-    call: Callable[[], T], loops: int = 1, setup: Callable[[], object] | None = None
-) -> tuple[float, T]:
+def stopwatch(call: Callable[[], T], loops: int = 1) -> tuple[float, T]:
     """Seconds per call and the last result, with the garbage collector held off as `timeit` does."""
-    if setup:
-        setup()
     collecting = gc.isenabled()
     gc.disable()
     try:

@@ -100,15 +100,15 @@ def bars(
     cases: pd.DataFrame,
     labels: Sequence[str],
     *,
-    value: str = "seconds",
-    unit: Callable[[float], str] = text.duration,
+    value: Literal["seconds", "bytes"] = "seconds",
     axis_label: str = "time (log scale)",
 ) -> None:
     """A horizontal bar per case, with its value beside it. Times get whiskers; estimates, hatching."""
+    unit, tick = (text.duration, text.duration_tick) if value == "seconds" else (text.byte_size,) * 2
     for position, case in enumerate(cases.to_dict("records")):
         ink, measured = colour(case["scheme"]), case["source"] == "measured"
-        look = {"color": ink} if measured else {"color": "white", "hatch": "////"}
-        axes.barh(position, case[value], height=0.62, edgecolor=ink, **look)  # type: ignore[arg-type]
+        fill, hatch = (ink, "") if measured else ("white", "////")
+        axes.barh(position, case[value], height=0.62, facecolor=fill, edgecolor=ink, hatch=hatch)
         end = case[value]
         if value == "seconds":
             end = case["slowest"]
@@ -123,7 +123,7 @@ def bars(
     axes.set_xscale("log")
     low, high = cases[value].min() / 3, cases[value].max()
     axes.set_xlim(low, high * max(high / low, 10) ** 0.6)  # Room for the longest bar's value.
-    log_axis(axes.xaxis, axis_label, unit)
+    log_axis(axes.xaxis, axis_label, tick)
 
 
 def legend(

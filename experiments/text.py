@@ -50,6 +50,11 @@ def duration(seconds: float) -> str:
     return _in_units(seconds, _TIME_UNITS)
 
 
+def duration_tick(seconds: float) -> str:
+    """For an axis, where 100 s must not become 1.67 min."""
+    return _in_units(seconds, [(scale, unit) for scale, unit in _TIME_UNITS if scale <= 1])
+
+
 def byte_size(count: float) -> str:
     return _in_units(count, _BYTE_UNITS)
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 import statistics
-from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -21,7 +20,8 @@ from experiments.studies.sampling import Growth, Pace, constant, linear, quadrat
 FIRST_KEY_CAPACITY = 16_384
 VERIFIED_ELEMENTS = 8  # Hashing to a prime takes longer for some elements than for others.
 PATIENCE = 3  # A case's repeats may take this many allowances in all.
-QUADRATIC_ABOVE = 1.6
+KEYGEN_SECONDS = 2
+QUADRATIC_ABOVE = 1.6  # In time ∝ nᵏ, the k that n log n never reaches.
 
 
 class Operation(StrEnum):
@@ -30,7 +30,6 @@ class Operation(StrEnum):
     KEYGEN = "keygen"
     HASH = "hash"
     ACCUMULATE = "accumulate"
-    ACCUMULATE_HASHED = "accumulate-hashed"
     WITNESS = "witness"
     WITNESSES = "witnesses"
     WITNESSES_SINGLY = "witnesses-singly"
@@ -42,8 +41,7 @@ class Operation(StrEnum):
 
 class Job(NamedTuple):
     call: Callable[[], Any]
-    setup: Callable[[], object] | None = None
-    size_of: Callable[[Any], int | None] | None = None
+    size_of: Callable[[Any], int | None] = lambda result: None
 
 
 class Bench:
@@ -69,6 +67,7 @@ class Bench:
         self._digest_allowance = digest_allowance or allowance
         self._paces: dict[Case, Pace] = {}
         self._timings: dict[Case, list[float]] = {}
+        self._nbytes: dict[Case, int | None] = {}
         self._built: dict[bool, Accumulator] = {}
         self._capacity = 0
         self._key_seconds, _ = stopwatch(lambda: self._generate(min(len(elements), FIRST_KEY_CAPACITY)))
@@ -84,53 +83,48 @@ class Bench:
     def keygen(self, size: int, threads: int) -> None:
         case = self._case(Operation.KEYGEN, size, threads, self.manager)
         if self._bounded:
-            self._time_at_own_pace(case, lambda n: Job(lambda: self._generate(n)), linear)
+            self._time_paced(case, lambda n: Job(lambda: self._generate(n)), linear)
             return
         # The size makes no difference to such a key, so a slow one is not made again for every size.
         earlier = {
             done.size: times for done, times in self._timings.items() if replace(done, size=size) == case
         }
         spent = sum(map(sum, earlier.values()))
-        n = max(earlier) if spent > 2 * PATIENCE * self._allowance else size
+        n = max(earlier) if spent > max(KEYGEN_SECONDS, PATIENCE * self._allowance) else size
         self._time(
             case, n, lambda n: Job(lambda: self._generate(n)), constant, self._key_seconds, warm_up=False
         )
 
     def hash(self, size: int, threads: int) -> None:
         """Encoding the elements and mapping them to the scheme's primes, scalars or leaves."""
+        secret = self.key_kinds[-1]  # A secret key starts on the digest as it hashes.
 
         def job(n: int) -> Job:
-            key, elements = self._key_for(n, self.manager), self._elements[:n]
+            key, elements = self._key_for(n, secret), self._elements[:n]
             return Job(lambda: Accumulator(key, elements))
 
-        self._time_at_digest_pace(self._case(Operation.HASH, size, threads, False), job, linear, self.manager)
+        self._time_paced(self._case(Operation.HASH, size, threads, secret), job, linear)
 
     def accumulate(self, size: int, threads: int, secret: bool) -> None:
         case = self._case(Operation.ACCUMULATE, size, threads, secret)
-        self._time_at_own_pace(case, lambda n: self._accumulate_job(n, secret), linear)
-
-    def accumulate_hashed(self, size: int, threads: int, secret: bool) -> None:
-        def job(n: int) -> Job:
-            key, elements = self._key_for(n, secret), self._elements[:n]
-            ready: deque[Accumulator] = deque(maxlen=1)
-            return Job(lambda: ready[-1].digest, setup=lambda: ready.append(Accumulator(key, elements)))
-
-        self._time_at_digest_pace(
-            self._case(Operation.ACCUMULATE_HASHED, size, threads, secret), job, linear, secret
-        )
+        self._time_paced(case, lambda n: self._accumulate_job(n, secret), linear)
 
     def witness(self, size: int, threads: int, secret: bool) -> None:
-        def job(n: int) -> Job:
-            acc = self._accumulator(n, secret)
-            return Job(lambda: acc.witness(self._elements[0]), size_of=encoded_size)
-
-        self._time_at_digest_pace(self._case(Operation.WITNESS, size, threads, secret), job, linear, secret)
+        case = self._case(Operation.WITNESS, size, threads, secret)
+        if not self._harness.pending(case):
+            return
+        n, expected = self._digest_reach(size, threads, secret)  # One witness costs no more than a digest.
+        acc, first = self._accumulator(n, secret), self._elements[0]
+        growth = linear
+        if n < size:  # Some keys make a witness in the same time for any set.
+            small = Accumulator(acc.key, self._elements[: max(1, n // 16)])
+            if stopwatch(lambda: acc.witness(first))[0] < 4 * stopwatch(lambda: small.witness(first))[0]:
+                growth = constant
+        self._time(case, n, lambda _: Job(lambda: acc.witness(first), encoded_size), growth, expected)
 
     def witnesses(self, size: int, threads: int, secret: bool) -> None:
         case = self._case(Operation.WITNESSES, size, threads, secret)
-        self._time_at_own_pace(
-            case, lambda n: self._witnesses_job(n, secret), linear if secret else quasi_linear
-        )
+        self._time_paced(case, lambda n: self._witnesses_job(n, secret), linear if secret else quasi_linear)
 
     def witnesses_singly(self, size: int, threads: int, seconds: float) -> None:
         """Every witness from scratch, each as its own task. About `seconds` of that work is really done."""
@@ -177,7 +171,7 @@ class Bench:
         if self._harness.pending(case):
             supply = self._case(Operation.WITNESSES, size, threads, self.manager)
             limit = self._pace(supply, lambda n: self._witnesses_job(n, self.manager)).reach(size)
-            self._time_at_own_pace(case, job, linear, limit)
+            self._time_paced(case, job, linear, limit)
 
     def key_sizes(self, threads: int) -> None:
         """The bytes of the keys that build, and that verify, a set of all the elements."""
@@ -237,7 +231,10 @@ class Bench:
     def _pace(self, case: Case, job: Callable[[int], Job]) -> Pace:
         def probe(n: int) -> float:
             with accumulators.threads(case.threads):
-                return stopwatch(job(n).call)[0]
+                call, size_of = job(n)
+                seconds, result = stopwatch(call)
+            self._nbytes[replace(case, size=n)] = size_of(result)
+            return seconds
 
         whole_set = case.operation == Operation.ACCUMULATE and case.trapdoor == self.manager
         pace = Pace(probe, self._digest_allowance if whole_set else self._allowance)
@@ -250,15 +247,7 @@ class Bench:
         n = pace.reach(size)
         return n, pace.predict(n)
 
-    def _time_at_digest_pace(
-        self, case: Case, job: Callable[[int], Job], growth: Growth, secret: bool
-    ) -> None:
-        """For a step that costs no more than the digest with that key, and so needs no probing."""
-        if self._harness.pending(case):
-            n, expected = self._digest_reach(case.size, case.threads, secret)
-            self._time(case, n, job, growth, expected)
-
-    def _time_at_own_pace(
+    def _time_paced(
         self, case: Case, job: Callable[[int], Job], growth: Growth, limit: int | None = None
     ) -> None:
         if not self._harness.pending(case):
@@ -268,6 +257,8 @@ class Bench:
         # A researcher's bulk call is by default a loop, which may well be quadratic.
         if self._class not in BUILT_IN.values() and pace.exponent(n) > QUADRATIC_ABOVE:
             growth = quadratic
+        if n in pace.seconds and self._repeats(pace.seconds[n]) == 1:  # The probe was the one repeat.
+            self._timings.setdefault(replace(case, size=n), [pace.seconds[n]])
         if timings := self._time(case, n, job, growth, pace.predict(n)):
             pace.seconds[n] = statistics.median(timings)
 
@@ -283,21 +274,24 @@ class Bench:
         """Save the case's rows from calls on `n` elements, reusing the timings if `n` was already run."""
         scale, sample = growth(case.size) / growth(n), replace(case, size=n)
         if n < case.size and (timings := self._timings.get(sample)):
-            scaled = [seconds * scale for seconds in timings]
             self._harness.collect(
-                case, lambda count: scaled[:count], repeats=len(scaled), source="extrapolated", sampled=n
+                case,
+                lambda count: [seconds * scale for seconds in timings[:count]],
+                repeats=len(timings),
+                nbytes=self._nbytes.get(sample),
+                source="extrapolated",
+                sampled=n,
             )
             return timings
-        call, setup, size_of = job(n)
+        call, size_of = job(n)
         self._timings[sample] = self._harness.time(
             case,
             call,
             repeats=self._repeats(expected),
-            size_of=size_of,
+            size_of=lambda result: self._nbytes.setdefault(sample, size_of(result)),
             sampled=n if n < case.size else None,
             scale=scale,
             warm_up=warm_up,
-            setup=setup,
         )
         return self._timings[sample]
 

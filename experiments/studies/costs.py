@@ -18,7 +18,6 @@ TITLES = {
     Operation.KEYGEN: "Generate a key",
     Operation.HASH: "Hash the elements",
     Operation.ACCUMULATE: "Compute the digest",
-    Operation.ACCUMULATE_HASHED: "Digest of hashed elements",
     Operation.WITNESS: "Make one witness",
     Operation.WITNESSES: "Make all witnesses",
     Operation.WITNESSES_SINGLY: "Make all witnesses singly",
@@ -46,18 +45,18 @@ class Cost(NamedTuple):
         return not math.isnan(self.value)
 
     def time(self) -> str:
-        return text.duration(self.value) + self._mark()
+        return text.duration(self.value) + self.mark()
 
     def size(self) -> str:
-        return text.byte_size(self.value) + self._mark()
+        return text.byte_size(self.value) + self.mark()
 
     def ratio(self) -> str:
-        return text.ratio(self.value) + self._mark()
+        return text.ratio(self.value) + self.mark()
 
     def over(self, other: Cost) -> Cost:
         return Cost(self.value / other.value if other.value else math.nan, total([self, other]).source)
 
-    def _mark(self) -> str:
+    def mark(self) -> str:
         return "" if self.source in ("measured", "") else f" ({self.source})"
 
 

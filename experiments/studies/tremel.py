@@ -19,12 +19,20 @@ WITNESS_METHODS = (Operation.WITNESSES_SINGLY, Operation.WITNESSES)  # The paper
 SIZES = (1_000, 2_000, 5_000, 10_000, 20_000, 50_000, 100_000)  # The paper gives only the two ends.
 THREAD_SWEEP_SIZE = 10_000
 
-# Section 5: seconds per element, as the slope of a regression line, by (operation, secret key).
-SLOPES: dict[tuple[Operation, bool | None], dict[str, float]] = {
+# Section 5: seconds per element, as the slope of a regression line. The paper times its digests on elements
+# already hashed. The library hashes as it accumulates, so SLOPES adds the two together.
+HASHING = {"rsa": 0.000481499, "bilinear": 0}
+DIGESTS = {
+    True: {"rsa": 1.53345e-6, "bilinear": 3.98997e-6},
+    False: {"rsa": 0.002675604, "bilinear": 9.53584e-5},
+}
+SLOPES: dict[tuple[Operation, bool | None], dict[str, float]] = {  # By (operation, secret key).
     (Operation.KEYGEN, None): {"rsa": 2.23852e-6, "bilinear": 0.000857809},
-    (Operation.HASH, None): {"rsa": 0.000481499, "bilinear": 0},
-    (Operation.ACCUMULATE_HASHED, True): {"rsa": 1.53345e-6, "bilinear": 3.98997e-6},
-    (Operation.ACCUMULATE_HASHED, False): {"rsa": 0.002675604, "bilinear": 9.53584e-5},
+    (Operation.HASH, None): HASHING,
+    **{
+        (Operation.ACCUMULATE, secret): {scheme: HASHING[scheme] + digest[scheme] for scheme in digest}
+        for secret, digest in DIGESTS.items()
+    },
     (Operation.WITNESSES, True): {"rsa": 0.005933464, "bilinear": 0.000461254},
     (Operation.WITNESSES_SINGLY, False): {"rsa": 5.4446684333, "bilinear": 0.453206817},
     (Operation.VERIFY, None): {"rsa": 0.004967992, "bilinear": 0.002990075},

@@ -77,12 +77,6 @@ def test_a_fast_call_is_looped_and_reported_per_call(folder, clock):
     assert clock.calls > 100
 
 
-def test_set_up_precedes_every_call_and_is_not_timed(folder, clock):
-    harness, _ = start(folder)
-    assert harness.time(CASE, clock.taking(1e-4), setup=clock.taking(5)) == pytest.approx([1e-4] * 3)
-    assert clock.calls == 2 * 4
-
-
 def test_a_sample_is_scaled_and_labelled(folder, clock):
     harness, _ = start(folder)
     harness.time(CASE, clock.taking(1), sampled=2, scale=5, repeats=1)

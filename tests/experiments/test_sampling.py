@@ -53,7 +53,7 @@ def bench_and_cases(tmp_path, monkeypatch):
     monkeypatch.setattr(harness_module, "time", SimpleNamespace(perf_counter=perf_counter))
     settings = Settings(schemes={"metered": Metered}, repeats=2)
     harness = Harness(settings, Journal(tmp_path / "study", {}, {}))
-    return Bench(harness, "metered", range(2_000), allowance=0.5), lambda: summarise(harness.rows())
+    return Bench(harness, "metered", range(20_000), allowance=0.5), lambda: summarise(harness.rows())
 
 
 def test_the_digest_is_measured_while_quadratic_witnesses_are_extrapolated(bench_and_cases):
@@ -65,6 +65,16 @@ def test_the_digest_is_measured_while_quadratic_witnesses_are_extrapolated(bench
     assert cases()["source"].tolist() == ["measured", *["extrapolated"] * 3]
     expected = [PER_ELEMENT * work for work in (2_000, 1_000**2, 2_000**2, 2_000**2)]
     assert cases()["seconds"].tolist() == pytest.approx(expected, rel=0.05)
+
+
+def test_a_sampled_digest_and_witness_keep_their_bytes(bench_and_cases):
+    bench, cases = bench_and_cases
+    for size in (10_000, 20_000):
+        bench.accumulate(size, 1, secret=False)
+    bench.witness(20_000, 1, secret=False)
+    assert cases()["source"].tolist() == ["extrapolated"] * 3
+    assert cases()["seconds"].tolist() == pytest.approx([1, 2, 2], rel=0.05)
+    assert cases()["bytes"].tolist() == [32, 32, 32 * (cases()["sampled"].iloc[-1] - 1)]
 
 
 def test_a_small_set_is_measured_whole(bench_and_cases):

@@ -23,7 +23,7 @@ PARALLEL_IN_THE_PAPER = {
     ("rsa", Operation.HASH),
     ("rsa", Operation.WITNESSES),
     ("bilinear", Operation.KEYGEN),
-    ("bilinear", Operation.ACCUMULATE_HASHED),
+    ("bilinear", Operation.ACCUMULATE),
 }
 
 

@@ -33,7 +33,7 @@ def measure(harness: Harness) -> pd.DataFrame:
     elements, size = list(distinct.values()), len(distinct)
     threads = max(settings.threads or [accumulators.thread_count()])
     allowance = settings.pick(quick=0.25, default=1.5, full=600)
-    digest_allowance = settings.pick(quick=4, default=20, full=600)
+    digest_allowance = settings.pick(quick=6, default=20, full=600)
 
     benches = [Bench(harness, name, elements, allowance, digest_allowance) for name in settings.schemes]
     harness.note("schemes", {bench.name: bench.describe() for bench in benches})

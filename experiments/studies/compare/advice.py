@@ -72,7 +72,7 @@ def findings(results: Results) -> list[str]:
         reasons = "; ".join(need.evidence(best, others[0]) for need in wins[best])
         found = [
             f"For {subject}, use {best}: it is best or level on {len(wins[best])} of {len(wanted)} counts.",
-            f"Compared with {others[0]}, those are: {reasons}.",
+            f"Those counts, against {others[0]}: {reasons}.",
         ]
     else:
         costs_alone = "; ".join(need.evidence(best, "") for need in wanted)

@@ -58,7 +58,7 @@ def _size_chart(costs: Costs) -> list[Chart]:
     figure, panels = plots.panels(len(sized), columns=2, height=0.9 + 0.25 * len(costs.schemes))
     for axes, (item, cases) in zip(panels, sized.items(), strict=True):
         labels = cases["scheme"].tolist()
-        plots.bars(axes, cases, labels, value="bytes", unit=text.byte_size, axis_label="size (log scale)")
+        plots.bars(axes, cases, labels, value="bytes", axis_label="size (log scale)")
         axes.set_title(item)
     plots.legend(figure, list(costs.schemes))
     caption = "The public key builds digests and witnesses. The verifier's key only checks them."

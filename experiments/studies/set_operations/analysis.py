@@ -62,11 +62,13 @@ class Sweeps(Costs):
 
     def round_trip(self, scheme: str, secret: bool, witnesses: Operation = Operation.WITNESSES) -> Cost:
         """One element's share of the key, the hashing, the digest and the witnesses, plus its check."""
-        steps = [(Operation.KEYGEN, None), (Operation.HASH, None), (Operation.ACCUMULATE_HASHED, secret)]
-        return total(
-            self.per_element(scheme, *step)
-            for step in [*steps, (witnesses, secret), (Operation.VERIFY, None)]
-        )
+        steps = [
+            (Operation.KEYGEN, None),
+            (Operation.ACCUMULATE, secret),
+            (witnesses, secret),
+            (Operation.VERIFY, None),
+        ]
+        return total(self.per_element(scheme, *step) for step in steps)
 
     def speed_up(self, scheme: str, operation: Operation, secret: bool | None = None) -> Cost:
         """The time on the fewest threads over the time on the most."""

@@ -102,7 +102,7 @@ def _draw(axes: Axes, title: str, lines: Mapping[LineStyle, pd.DataFrame], x: st
     ticks = ticks[:: -(-len(ticks) // 5)]
     axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
     axes.minorticks_off()
-    plots.log_axis(axes.yaxis, "time (log scale)", text.duration)
+    plots.log_axis(axes.yaxis, "time (log scale)", text.duration_tick)
 
 
 def _legend(

@@ -32,7 +32,7 @@ def measure(harness: Harness) -> pd.DataFrame:
     threads = sorted(set(settings.threads or _doublings(accumulators.thread_count())))
     sweep_size = tremel.THREAD_SWEEP_SIZE if tremel.THREAD_SWEEP_SIZE in sizes else sizes[len(sizes) // 2]
     # Someone who names the sizes wants them measured, and will wait.
-    allowance = settings.pick(quick=0.15, default=60 if settings.sizes else 1.2, full=300)
+    allowance = settings.pick(quick=0.15, default=60 if settings.sizes else 1.6, full=300)
 
     draw = random.Random(2013)
     elements = [draw.randbytes(32) for _ in range(sizes[-1])]
@@ -78,7 +78,6 @@ def _operations(bench: Bench, size: int, threads: int) -> None:
     bench.keygen(size, threads)
     for secret in bench.key_kinds:
         bench.accumulate(size, threads, secret)
-        bench.accumulate_hashed(size, threads, secret)
         bench.witnesses(size, threads, secret)
     bench.hash(size, threads)
     bench.verify(size, threads)

@@ -73,7 +73,9 @@ def _per_element(sweeps: Sweeps) -> Table:
         "The slope of a straight line fitted to time against set size: the paper's on 8 threads of a 2013 "
         f"Core i7, and this run's on {text.counted(sweeps.threads, 'thread')}. The Key column marks the "
         "rows that use the secret. A key that is independent of the set is modelled as costing nothing per "
-        "element. The paper's bilinear elements needed no hashing.",
+        "element. The digest includes hashing in both columns; without it, the paper's RSA digest takes "
+        f"{text.duration(tremel.DIGESTS[True]['rsa'])} with the secret and "
+        f"{text.duration(tremel.DIGESTS[False]['rsa'])} without. Its bilinear elements needed no hashing.",
         pd.DataFrame(records),
         {PAPER: "seconds", OURS: "seconds", GAIN: "ratio"},
     )

@@ -106,7 +106,7 @@ def _slopes(
 
 def _operations(sweeps: Sweeps) -> Iterator[Claim]:
     for work, operation, secret in (
-        ("the digest with the public key", Operation.ACCUMULATE_HASHED, False),
+        ("the digest with the public key", Operation.ACCUMULATE, False),
         ("all witnesses with the secret key", Operation.WITNESSES, True),
         ("witnesses made singly with the public key", Operation.WITNESSES_SINGLY, False),
     ):
@@ -116,12 +116,14 @@ def _operations(sweeps: Sweeps) -> Iterator[Claim]:
     claim = "RSA verifies more slowly than bilinear, by less than ten times."
     yield tremel.rsa_over_bilinear(claim, *_slopes(sweeps, Operation.VERIFY, None), low=1, high=10)
 
-    paper, ours = _slopes(sweeps, Operation.ACCUMULATE_HASHED, True)
+    paper, ours = _slopes(sweeps, Operation.ACCUMULATE, True)
+    published = tremel.ROUND_TRIPS[True, Operation.WITNESSES]
+    shares = {scheme: ours[scheme].over(sweeps.round_trip(scheme, True)) for scheme in paper}
     yield Claim(
-        "With the secret key and hashed elements, the two digests cost within 3 µs an element of each other.",
-        tremel.both_times(tremel.as_costs(paper)),
-        tremel.both_times(ours),
-        abs(ours["rsa"].value - ours["bilinear"].value) <= 3e-6,
+        "With the secret key the digest hardly matters: it is under a tenth of either round trip.",
+        "; ".join(f"{scheme} {paper[scheme] / published[scheme]:.1%}" for scheme in paper),
+        "; ".join(f"{scheme} {share.value:.1%}{share.mark()}" for scheme, share in shares.items()),
+        all(share.value < 0.1 for share in shares.values()),
     )
 
 
@@ -189,7 +191,7 @@ def _threads(sweeps: Sweeps) -> Iterator[Claim]:
         ("More threads speed up making a bilinear key.", Operation.KEYGEN, None, {"bilinear": True}),
         (
             "With the public key, more threads speed up the bilinear digest but not the RSA one.",
-            Operation.ACCUMULATE_HASHED,
+            Operation.ACCUMULATE,
             False,
             {"rsa": False, "bilinear": True},
         ),
