@@ -118,6 +118,9 @@ class Harness:
         """Whether a case still lacks rows, and so whether its set-up is worth doing."""
         return bool(self._missing(case, repeats))
 
+    def saved_seconds(self, case: Case) -> list[float]:
+        return [float(row["seconds"]) for row in self._saved.get(_identity(case.columns()), ())]
+
     def note(self, key: str, value: Any) -> None:
         """Keep JSON data that fits no row; it comes back in `Results.notes`."""
         self._journal.manifest["notes"][key] = value

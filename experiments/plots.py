@@ -15,10 +15,12 @@ from typing import Any, Literal
 
 import matplotlib as mpl
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, XAxis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from experiments import text
@@ -78,7 +80,8 @@ def log_axis(axis: Axis, label: str, unit: Callable[[float], str]) -> None:
     """Label an axis that is already logarithmic, with ticks in readable units."""
     low, high = sorted(axis.get_view_interval())
     steps = (1,) if high / low > 40 else (1, 2, 5) if high / low > 4 else (1, 1.5, 2, 3, 4, 5, 6, 8)
-    axis.set_major_locator(LogLocator(subs=steps, numticks=7 if len(steps) == 1 else 99))
+    most_decades = 4 if isinstance(axis, XAxis) else 7  # Labels side by side need more room than stacked.
+    axis.set_major_locator(LogLocator(subs=steps, numticks=most_decades if len(steps) == 1 else 99))
     axis.set_major_formatter(FuncFormatter(lambda value, _: unit(value)))
     axis.set_minor_formatter(NullFormatter())
     axis.set_label_text(label)
@@ -113,34 +116,34 @@ def bars(
         if value == "seconds":
             end = case["slowest"]
             axes.plot([case["fastest"], end], [position] * 2, color="black", linewidth=1, marker="|", ms=5)
-        label = unit(case[value]) + ("" if measured else f" ({case['source']})")
+        label = ("" if measured else "≈ ") + unit(case[value])
         axes.annotate(label, (end, position), (5, 0), textcoords="offset points", va="center", fontsize=8.5)
-    axes.set_yticks(
-        range(len(labels)), [textwrap.fill(label, 34, max_lines=2, placeholder="…") for label in labels]
-    )
+    axes.set_yticks(range(len(labels)), list(map(_wrapped, labels)))
     axes.set_ylim(len(labels) - 0.4, -0.6)
     axes.grid(axis="y", visible=False)
     axes.set_xscale("log")
     low, high = cases[value].min() / 3, cases[value].max()
-    axes.set_xlim(low, high * max(high / low, 10) ** 0.6)  # Room for the longest bar's value.
+    axes.set_xlim(low, high * max(high / low, 10) ** 0.45)  # Room for the longest bar's value.
     log_axis(axes.xaxis, axis_label, tick)
 
 
 def legend(
     figure: Figure, schemes: Sequence[str], linestyles: Mapping[str, LineStyle] = {}, *, hollow: bool = False
 ) -> None:
-    """One legend for all panels: the schemes' colours, what each line style means, and hollow markers."""
-    entries = [
-        (
-            textwrap.fill(name, 34, max_lines=2, placeholder="…"),
-            Line2D([], [], color=colour(name), linewidth=5),
-        )
-        for name in schemes
+    """One legend for all panels: the schemes' colours, the line styles, and the marks of an estimate."""
+    entries: list[tuple[str, Artist]] = [
+        (_wrapped(name), Line2D([], [], color=colour(name), linewidth=5)) for name in schemes
     ]
     entries += [
         (meaning, Line2D([], [], color=NEUTRAL, linestyle=dash)) for meaning, dash in linestyles.items()
     ]
     if hollow:
         entries.append(("extrapolated", Line2D([], [], color=NEUTRAL, marker="o", mfc="white", linestyle="")))
+    if any(bar.get_hatch() for axes in figure.axes for bar in axes.patches):
+        entries.append(("extrapolated", Patch(facecolor="white", edgecolor=NEUTRAL, hatch="////")))
     labels, handles = zip(*entries, strict=True)
     figure.legend(handles, labels, loc="outside lower center", ncols=min(len(entries), 5))
+
+
+def _wrapped(label: str) -> str:
+    return textwrap.fill(label, 34, max_lines=2, placeholder="…")

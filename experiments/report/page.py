@@ -58,12 +58,10 @@ def draw_section(name: str, out: Path | str) -> Section:
     try:
         results = load_results(folder)
         findings, tables, claims = study.findings(results), study.tables(results), study.claims(results)
-    except (LookupError, TypeError) as error:
-        raise ValueError(
-            f"the results in {folder} are incomplete ({error!r}); measure {name} again"
-        ) from error
-    with plots.style():
-        charts = [(chart, save_chart(chart, folder)) for chart in study.figures(results)]
+        with plots.style():
+            charts = [(chart, save_chart(chart, folder)) for chart in study.figures(results)]
+    except (LookupError, TypeError, ValueError) as error:
+        raise ValueError(f"cannot draw the results in {folder} ({error!r}); measure {name} again") from error
     verdicts = [(claim.claim, claim.paper, claim.measured, claim.verdict) for claim in claims]
     frame = pd.DataFrame(verdicts, columns=["claim", "paper", "measured", "verdict"])
     for table in [*tables, Table("claims", "Conclusions", "Each is judged from this run's numbers.", frame)]:

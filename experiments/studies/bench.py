@@ -124,7 +124,15 @@ class Bench:
 
     def witnesses(self, size: int, threads: int, secret: bool) -> None:
         case = self._case(Operation.WITNESSES, size, threads, secret)
-        self._time_paced(case, lambda n: self._witnesses_job(n, secret), linear if secret else quasi_linear)
+        if not self._harness.pending(case):
+            return
+        if self._class.witnesses is Scheme.witnesses and self._witnesses_reach(size, threads, secret) < size:
+            self.witness(size, threads, secret)
+            self._time_as_loop(case, Operation.WITNESS)
+        else:
+            self._time_paced(
+                case, lambda n: self._witnesses_job(n, secret), linear if secret else quasi_linear
+            )
 
     def witnesses_singly(self, size: int, threads: int, seconds: float) -> None:
         """Every witness from scratch, each as its own task. About `seconds` of that work is really done."""
@@ -168,9 +176,13 @@ class Bench:
             return Job(lambda: self._require(verifier.verify_many(digest, witnesses)))
 
         case = self._case(Operation.VERIFY_MANY, size, threads, self._key.verifier.trapdoor)
-        if self._harness.pending(case):
-            supply = self._case(Operation.WITNESSES, size, threads, self.manager)
-            limit = self._pace(supply, lambda n: self._witnesses_job(n, self.manager)).reach(size)
+        if not self._harness.pending(case):
+            return
+        limit = self._witnesses_reach(size, threads, self.manager)
+        if self._class.check_many is Scheme.check_many and self._pace(case, job).reach(limit) < size:
+            self.verify(size, threads)
+            self._time_as_loop(case, Operation.VERIFY)
+        else:
             self._time_paced(case, job, linear, limit)
 
     def key_sizes(self, threads: int) -> None:
@@ -247,6 +259,27 @@ class Bench:
         n = pace.reach(size)
         return n, pace.predict(n)
 
+    def _witnesses_reach(self, size: int, threads: int, secret: bool) -> int:
+        case = self._case(Operation.WITNESSES, size, threads, secret)
+        return self._pace(case, lambda n: self._witnesses_job(n, secret)).reach(size)
+
+    def _time_as_loop(self, case: Case, single: Operation) -> None:
+        """A bulk call that is `Scheme`'s default loop costs one saved single call per element."""
+        timings = self._harness.saved_seconds(replace(case, operation=single.value))
+        self._extrapolate(case, timings, scale=case.size, sampled=1)
+
+    def _extrapolate(
+        self, case: Case, timings: Sequence[float], scale: float, sampled: int, nbytes: int | None = None
+    ) -> None:
+        self._harness.collect(
+            case,
+            lambda count: [seconds * scale for seconds in timings[:count]],
+            repeats=len(timings),
+            nbytes=nbytes,
+            source="extrapolated",
+            sampled=sampled,
+        )
+
     def _time_paced(
         self, case: Case, job: Callable[[int], Job], growth: Growth, limit: int | None = None
     ) -> None:
@@ -254,7 +287,7 @@ class Bench:
             return
         pace = self._pace(case, job)
         n = pace.reach(limit or case.size)
-        # A researcher's bulk call is by default a loop, which may well be quadratic.
+        # The growth of a researcher's own bulk call is not known beforehand.
         if self._class not in BUILT_IN.values() and pace.exponent(n) > QUADRATIC_ABOVE:
             growth = quadratic
         if n in pace.seconds and self._repeats(pace.seconds[n]) == 1:  # The probe was the one repeat.
@@ -274,14 +307,7 @@ class Bench:
         """Save the case's rows from calls on `n` elements, reusing the timings if `n` was already run."""
         scale, sample = growth(case.size) / growth(n), replace(case, size=n)
         if n < case.size and (timings := self._timings.get(sample)):
-            self._harness.collect(
-                case,
-                lambda count: [seconds * scale for seconds in timings[:count]],
-                repeats=len(timings),
-                nbytes=self._nbytes.get(sample),
-                source="extrapolated",
-                sampled=n,
-            )
+            self._extrapolate(case, timings, scale, n, self._nbytes.get(sample))
             return timings
         call, size_of = job(n)
         self._timings[sample] = self._harness.time(

@@ -111,6 +111,15 @@ def test_redraw_gives_the_same_page_without_measuring(out, tmp_path):
         assert (copy / name).read_bytes() == (out / name).read_bytes()
 
 
+def test_redraw_names_a_damaged_study(out, tmp_path, capsys):
+    copy = shutil.copytree(out, tmp_path / "copy")
+    (copy / "compare" / "measurements.csv").write_text("overwritten\n")
+    assert main(["--redraw", "--out", str(copy)]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "measure compare again" in line
+    assert (copy / "report.html").read_bytes() == (out / "report.html").read_bytes()
+
+
 def test_one_scheme_at_one_size_still_gives_a_report(tmp_path):
     arguments = ["--scheme", "bilinear", "--sizes", "1", "--threads", "1", "--repeats", "1"]
     assert main([*arguments, "--out", str(tmp_path)]) == 0

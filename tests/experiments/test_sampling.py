@@ -59,12 +59,21 @@ def bench_and_cases(tmp_path, monkeypatch):
 def test_the_digest_is_measured_while_quadratic_witnesses_are_extrapolated(bench_and_cases):
     bench, cases = bench_and_cases
     bench.accumulate(2_000, 1, secret=False)
-    bench.witnesses(1_000, 1, secret=False)
     bench.witnesses(2_000, 1, secret=False)
     bench.witnesses_singly(2_000, 1, seconds=0.5)
-    assert cases()["source"].tolist() == ["measured", *["extrapolated"] * 3]
-    expected = [PER_ELEMENT * work for work in (2_000, 1_000**2, 2_000**2, 2_000**2)]
+    assert cases()["source"].tolist() == ["measured", "measured", "extrapolated", "extrapolated"]
+    expected = [PER_ELEMENT * work for work in (2_000, 2_000, 2_000**2, 2_000**2)]
     assert cases()["seconds"].tolist() == pytest.approx(expected, rel=0.05)
+
+
+def test_a_slow_default_loop_costs_one_verification_per_element(bench_and_cases):
+    bench, cases = bench_and_cases
+    bench.verify_many(2_000, 1)
+    assert cases()[["operation", "source"]].to_numpy().tolist() == [
+        ["verify", "measured"],
+        ["verify-many", "extrapolated"],
+    ]
+    assert cases()["seconds"].iloc[-1] == pytest.approx(PER_ELEMENT * 2_000**2, rel=0.05)
 
 
 def test_a_sampled_digest_and_witness_keep_their_bytes(bench_and_cases):

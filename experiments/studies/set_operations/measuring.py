@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import random
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -43,10 +44,10 @@ def measure(harness: Harness) -> pd.DataFrame:
     harness.note("thread_sweep_size", sweep_size)
 
     steps: list[Callable[[], None]] = []
-    for size, count in [(size, threads[-1]) for size in sizes] + [
-        (sweep_size, count) for count in threads[:-1]
-    ]:
-        steps += [partial(_operations, bench, size, count) for bench in benches]
+    for size, bench in itertools.product(sizes, benches):
+        # The thread counts run back to back, so that a drift in the machine's speed affects them alike.
+        counts = threads if size == sweep_size else threads[-1:]
+        steps += [partial(_operations, bench, size, count) for count in counts]
     singly_seconds = settings.pick(quick=0.02, default=0.08, full=2)
     for bench in benches:
         steps += [partial(bench.witnesses_singly, size, threads[-1], singly_seconds) for size in sizes]
