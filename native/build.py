@@ -25,6 +25,7 @@ if os.environ.get("ACCUMULATORS_WERROR"):
     FLAGS.append("-Werror")
 # Only the ifma copy of the kernels gets these, and it runs only where runtime.c finds them all.
 IFMA_FLAGS = ["-mavx512f", "-mavx512ifma", "-mavx512vl", "-mavx512dq", "-mavx512bw", "-mbmi2"]
+IFMA_FLAGS += ["-mprefer-vector-width=512"]
 BACK_ENDS = {"portable": [], "emulated": ["-DKERNEL_HAS_LANES", "-DKERNEL_EMULATED", "-O2", "-Wno-psabi"]}
 if platform.machine() == "x86_64":
     BACK_ENDS["ifma"] = ["-DKERNEL_HAS_LANES", *IFMA_FLAGS]

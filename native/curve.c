@@ -5,8 +5,8 @@
 /* blst names its G1 and G2 functions alike. */
 #define BLST(group, name, ...) (group == ACC_G1 ? blst_p1_##name(__VA_ARGS__) : blst_p2_##name(__VA_ARGS__))
 
-/* Below these counts, single multiplications beat setting up a batch. */
-enum { FEW_TERMS = 3, FEW_MULTIPLES = 8 };
+/* Below these counts, single operations beat setting up a batch. */
+enum { FEW_TERMS = 3, FEW_MULTIPLES = 8, FEW_ENCODINGS = 32 };
 
 static size_t point_size(acc_group group) {
     return group == ACC_G1 ? sizeof(blst_p1_affine) : sizeof(blst_p2_affine);
@@ -37,15 +37,20 @@ void acc_points_compress(acc_group group, uint8_t *out, const void *points, size
     }
 }
 
+acc_status acc_decoding_status(BLST_ERROR error) {
+    if (error == BLST_POINT_NOT_ON_CURVE) return ACC_ERR_CURVE;
+    if (error == BLST_POINT_NOT_IN_GROUP) return ACC_ERR_SUBGROUP;
+    return error == BLST_SUCCESS ? ACC_OK : ACC_ERR_ENCODING;
+}
+
 acc_status acc_points_decompress(acc_group group, void *out, const uint8_t *data, size_t n) {
+    if (group == ACC_G1 && n > FEW_ENCODINGS) return acc_current_kernel()->g1_decompress(out, data, n);
     const size_t size = point_size(group);
     for (size_t i = 0; i < n; i++) {
         if (acc_cancelled()) return ACC_ERR_CANCELLED;
         void *point = (char *)out + i * size;
-        const BLST_ERROR error = BLST(group, uncompress, point, data + i * size / 2);
-        if (error == BLST_POINT_NOT_ON_CURVE) return ACC_ERR_CURVE;
-        if (error == BLST_POINT_NOT_IN_GROUP) return ACC_ERR_SUBGROUP;
-        if (error != BLST_SUCCESS) return ACC_ERR_ENCODING;
+        const acc_status status = acc_decoding_status(BLST(group, uncompress, point, data + i * size / 2));
+        if (status != ACC_OK) return status;
         if (!(group == ACC_G1 ? blst_p1_affine_in_g1(point) : blst_p2_affine_in_g2(point)))
             return ACC_ERR_SUBGROUP;
     }

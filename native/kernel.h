@@ -12,6 +12,9 @@
 #define ACC_PASTE(a, b) ACC_PASTE_(a, b)
 #define KERNEL(name) ACC_PASTE(name, KERNEL_NAME)
 
+/* The size of BLS12-381's parameter z, which is negative. */
+#define ACC_CURVE_Z UINT64_C(0xd201000000010000)
+
 typedef struct {
     uint64_t word[4];
 } acc_u256;
@@ -29,6 +32,7 @@ typedef acc_status acc_g1_combine_fn(blst_p1_affine *out, const blst_p1_affine *
                                      const blst_fr *scalars, size_t terms, size_t outputs, size_t n);
 typedef acc_status acc_g1_multiples_fn(blst_p1_affine *out, const blst_p1_affine *base,
                                        const blst_fr *scalars, size_t n);
+typedef acc_status acc_g1_decompress_fn(blst_p1_affine *out, const uint8_t *data, size_t n);
 
 /* Sets passed[i] for each odd candidate in [2^255, 2^256 - 2^192). */
 typedef void acc_prime_test_fn(bool *passed, const acc_u256 *candidates, size_t n);
@@ -43,6 +47,7 @@ typedef struct {
     acc_g1_msm_fn *g1_msm;
     acc_g1_combine_fn *g1_combine;
     acc_g1_multiples_fn *g1_multiples;
+    acc_g1_decompress_fn *g1_decompress;
 } acc_kernel;
 
 #ifdef KERNEL_NAME
@@ -53,13 +58,16 @@ acc_g1_add_fn KERNEL(g1_add);
 acc_g1_msm_fn KERNEL(g1_msm);
 acc_g1_combine_fn KERNEL(g1_combine);
 acc_g1_multiples_fn KERNEL(g1_multiples);
-acc_prime_test_fn KERNEL(base_two_tests), KERNEL(lucas_tests), acc_lucas_tests_portable;
+acc_g1_decompress_fn KERNEL(g1_decompress);
+acc_prime_test_fn KERNEL(base_two_tests), KERNEL(lucas_tests);
 extern const struct acc_ring_ops KERNEL(ring);
 #endif
 
 extern const acc_kernel acc_kernel_portable, acc_kernel_ifma, acc_kernel_emulated;
 
 const acc_kernel *acc_current_kernel(void);
+
+acc_status acc_decoding_status(BLST_ERROR error);
 
 /* Whether the flag that this thread watches is raised. Long loops ask at least ten times a second. */
 bool acc_cancelled(void);

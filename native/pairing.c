@@ -1,15 +1,13 @@
 /* Products of pairings with fixed G2 points. blst offers precomputed lines, or one Miller loop for several
  * pairs; this loop has both. */
 #include "curve.h"
-#include <blst.h>
+#include "kernel.h"
 #include <string.h>
 
 enum { LINES = 68 };
 
 typedef blst_fp6 prepared[LINES];
 _Static_assert(sizeof(prepared) == ACC_LINES_BYTES, "the header states the size of the lines");
-
-static const uint64_t LOOP_COUNT = 0xd201000000010000;
 
 void acc_pairing_prepare(void *lines, const void *point) {
     if (blst_p2_affine_is_inf(point))
@@ -48,7 +46,7 @@ bool acc_pairings_cancel_var(const void *points, const void *lines, size_t n) {
     for (int bit = 62; bit >= 0; bit--) {
         if (step) blst_fp12_sqr(&f, &f);
         multiply_by_lines(&f, points, lines, step++, n);
-        if (LOOP_COUNT >> bit & 1) multiply_by_lines(&f, points, lines, step++, n);
+        if (ACC_CURVE_Z >> bit & 1) multiply_by_lines(&f, points, lines, step++, n);
     }
     /* The curve's parameter is negative, but an inverse is 1 exactly when the value is. */
     blst_final_exp(&f, &f);

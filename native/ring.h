@@ -33,7 +33,8 @@ typedef struct {
     BN_CTX *pool;
 } acc_ring;
 
-/* In a batch, out[i] may be its own operand but no other pair's. All run in constant time. */
+/* In a batch, out[i] may be its own operand but no other pair's. On a ring that was opened as
+ * secret, all run in constant time. */
 typedef struct acc_ring_ops {
     size_t max_bits, fermat_group;
     bool (*prepare)(acc_modulus *m);

@@ -65,7 +65,7 @@ void sum_lists(adder *queue, point *out, term *terms, const uint32_t *starts, po
 
 /* GLV: scalar = half[0] + z^2 * half[1], both below 2^128, where z is the curve's parameter. */
 static inline void split_scalar_var(wide_t half[2], const blst_fr *scalar) {
-    const uint64_t z = 0xd201000000010000;
+    const uint64_t z = ACC_CURVE_Z;
     blst_fr rest = *scalar;
     const uint64_t low = words_divide_var(rest.l, 4, z), high = words_divide_var(rest.l, 3, z);
     half[0] = (wide_t)high * z + low;

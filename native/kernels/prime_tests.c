@@ -159,12 +159,6 @@ void KERNEL(base_two_tests)(bool *passed, const acc_u256 *candidates, size_t n) 
 }
 
 void KERNEL(lucas_tests)(bool *passed, const acc_u256 *candidates, size_t n) {
-#ifdef KERNEL_HAS_LANES
-    /* A lone verification should not pay for a whole group. */
-    if (n == 1) {
-        acc_lucas_tests_portable(passed, candidates, n);
-        return;
-    }
-#endif
+
     in_groups(lucas_group, passed, candidates, n);
 }

@@ -9,6 +9,7 @@ const acc_kernel KERNEL(kernel) = {
     .next_primes = KERNEL(next_primes),
     .from_roots = KERNEL(from_roots),
     .convolve = KERNEL(convolve),
+    .g1_decompress = KERNEL(g1_decompress),
     .g1_add = KERNEL(g1_add),
     .g1_msm = KERNEL(g1_msm),
     .g1_combine = KERNEL(g1_combine),

@@ -2,7 +2,7 @@
  * product alone waits mostly on its own results. Values stay below 4 n. */
 #include "columns.h"
 
-enum { WAYS = 4, GROUP = WAYS * LANES, LIMBS = 5, RADIX_BITS = LIMBS * LIMB_BITS };
+enum { WAYS = 3, GROUP = WAYS * LANES, LIMBS = 5, RADIX_BITS = LIMBS * LIMB_BITS };
 
 typedef struct {
     lanes limb[WAYS][LIMBS];
@@ -31,7 +31,7 @@ INLINE lane_mask way_of(group_mask mask, int way) {
 INLINE group_mask residues_bit(const residues *x, unsigned bit) {
     group_mask mask = 0;
     UNROLLED_FOR (w, WAYS) {
-        const lanes bits = x->limb[w][bit / LIMB_BITS] & 1ULL << bit % LIMB_BITS;
+        const lanes bits = x->limb[w][bit / LIMB_BITS] & (uint64_t)1 << bit % LIMB_BITS;
         mask |= (group_mask)lanes_greater(bits, broadcast(0)) << LANES * w;
     }
     return mask;

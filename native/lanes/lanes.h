@@ -6,7 +6,7 @@
 #include "../words.h"
 
 enum { LANES = 8, LIMB_BITS = 52 };
-#define LIMB_MASK ((1ULL << LIMB_BITS) - 1)
+#define LIMB_MASK ((UINT64_C(1) << LIMB_BITS) - 1)
 
 typedef uint64_t lanes __attribute__((vector_size(8 * LANES), aligned(8 * LANES)));
 typedef int64_t signed_lanes __attribute__((vector_size(8 * LANES)));

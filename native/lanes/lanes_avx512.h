@@ -45,3 +45,7 @@ INLINE void lanes_transpose(lanes rows[LANES]) {
 INLINE lanes lanes_load(const uint64_t *words, int count) {
     return (lanes)_mm512_maskz_loadu_epi64((lane_mask)((1 << count) - 1), words);
 }
+
+INLINE void lanes_settle(lanes *value) {
+    __asm__ volatile("" : "+v"(*value));
+}

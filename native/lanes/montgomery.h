@@ -1,4 +1,4 @@
-/* Montgomery products for large moduli, in two shapes, both in constant time. With L limbs, R = 2^(52 L)
+/* Montgomery products for large moduli, in two shapes. With L limbs, R = 2^(52 L)
  * is above 16 m, so operands below 4 m give a result below 2 m, and nothing is ever subtracted. */
 #ifndef ACC_MONTGOMERY_H
 #define ACC_MONTGOMERY_H
@@ -8,7 +8,8 @@
 
 enum { STRIP = 10, MAX_LIMBS = 80, MAX_VECTORS = MAX_LIMBS / LANES, SPARE_BITS = 4 };
 
-/* Eight products at once: vector i holds limb i of each operand, and each lane has its own modulus. */
+/* Eight products at once, in constant time: vector i holds limb i of each operand, and each lane has its own
+ * modulus. */
 typedef struct {
     lanes limb[MAX_LIMBS], negated_inverse;
     size_t length; /* A multiple of STRIP. */
@@ -19,7 +20,7 @@ typedef struct {
 void eight_mul(lanes *out, const lanes *a, const lanes *b, const eight_moduli *m);
 void eight_square(lanes *out, const lanes *a, const eight_moduli *m);
 
-/* One product, with its limbs across the lanes and zeros after the last. */
+/* One product, with its limbs across the lanes and zeros after the last. Constant time if `secret`. */
 typedef struct {
     lanes by[LANES][MAX_VECTORS + 1]; /* by[s] is the number moved up by s limbs. */
 } shifted;
@@ -30,8 +31,8 @@ typedef struct {
 
 typedef struct {
     size_t length;
-    void (*mul)(lanes *out, const lanes *a, const lanes *b, const single_modulus *m);
-    void (*square)(lanes *out, const lanes *a, const single_modulus *m);
+    void (*mul)(lanes *out, const lanes *a, const lanes *b, const single_modulus *m, bool secret);
+    void (*square)(lanes *out, const lanes *a, const single_modulus *m, bool secret);
 } single_shape;
 
 /* The shortest shape for a modulus of at most 52 * MAX_LIMBS - SPARE_BITS bits. */

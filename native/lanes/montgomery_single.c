@@ -4,32 +4,49 @@
 
 #define VECTORS(length) (((length) + LANES - 1) / LANES)
 
-INLINE void shift_copies(shifted *out, const lanes *x, int length) {
-    const int vectors = VECTORS(length);
-    UNROLLED_FOR (v, vectors + 1) {
-        const lanes here = v < vectors ? x[v] : broadcast(0), below = v > 0 ? x[v - 1] : broadcast(0);
-        UNROLLED_FOR (s, LANES)
-            if (LANES * v - s < length) out->by[s][v] = shift_up(here, below, s);
-    }
+/* Makes the compiler keep a value in memory, from where a limb is broadcast for free. */
+INLINE void pin_to_memory(const void *value) {
+    __asm__ volatile("" : : "r"(value) : "memory");
 }
 
-/* Vectors [first, first + count) of the columns of x * y, or with `cross` only of the terms x[j] * y[i]
- * that have j > i. The high halves belong one column up: `spill` carries them from vector to vector. */
-INLINE void product_part(lanes *t, lanes *spill, const shifted *x, const uint64_t *y, int length, int first,
-                         int count, bool cross) {
+/* The first factor of a product: a number that is shifted as needed, or a constant that already was. */
+typedef struct {
+    const lanes *number;
+    const shifted *constant;
+    bool is_constant;
+    bool cross; /* For a square: only the terms x[j] * y[i] that have j > i. */
+} factor;
+
+INLINE lanes shifted_vector(factor x, int v, int places, int length) {
+    if (x.is_constant) return x.constant->by[places][v];
+    return shift_up(v < VECTORS(length) ? x.number[v] : broadcast(0), v ? x.number[v - 1] : broadcast(0),
+                    places);
+}
+
+/* Vectors [first, first + count) of the columns of x * y. The high halves of the limb products belong one
+ * column up: `spill` carries them from vector to vector. */
+INLINE void product_part(lanes *t, lanes *spill, factor x, const lanes *y, int length, int first, int count) {
     lanes low[MAX_VECTORS + 1], high[MAX_VECTORS + 1];
     UNROLLED_FOR (o, count) low[o] = high[o] = broadcast(0);
-    UNROLLED_FOR (i, length) {
-        const lanes factor = broadcast(y[i]);
-        UNROLLED_FOR (o, count) {
-            const int v = first + o - i / LANES, lowest = LANES * v - i % LANES; /* x's limb in lane 0. */
-            const int skipped = cross && lowest <= i ? i + 1 - lowest : 0;
-            if (v < 0 || lowest >= length || skipped >= LANES) continue;
-            lanes limbs = x->by[i % LANES][v];
-            if (skipped) limbs = lanes_select((lane_mask)(0xff << skipped), limbs, broadcast(0));
-            low[o] = add_low(low[o], limbs, factor);
-            high[o] = add_high(high[o], limbs, factor);
+    UNROLLED_FOR (places, LANES) {
+        UNROLLED_FOR (v, VECTORS(length + places)) {
+            const lanes all = shifted_vector(x, v, places, length);
+            UNROLLED_FOR (o, count) {
+                const int i = LANES * (first + o - v) + places, in_lane_0 = LANES * v - places;
+                const int skipped = x.cross && in_lane_0 <= i ? i + 1 - in_lane_0 : 0;
+                if (i < 0 || i >= length || skipped >= LANES) continue;
+                const lanes limbs =
+                    skipped ? lanes_select((lane_mask)(0xff << skipped), all, broadcast(0)) : all;
+                const lanes multiplier = broadcast(((const uint64_t *)y)[i]);
+                low[o] = add_low(low[o], limbs, multiplier);
+                high[o] = add_high(high[o], limbs, multiplier);
+            }
         }
+        UNROLLED_FOR (o, count) {
+            lanes_settle(low + o);
+            lanes_settle(high + o);
+        }
+        pin_to_memory(y);
     }
     UNROLLED_FOR (o, count) {
         t[first + o] = low[o] + shift_up(high[o], *spill, 1);
@@ -37,76 +54,77 @@ INLINE void product_part(lanes *t, lanes *spill, const shifted *x, const uint64_
     }
 }
 
-/* Carries columns into limbs. After one pass a limb can overflow by a single bit, and those bits ripple
- * through full limbs just as they do through the ones of an integer sum. */
-INLINE void carry_across(lanes *out, const lanes *t, int vectors) {
-    lanes limbs[MAX_VECTORS], below = broadcast(0);
-    wide_t overflowing = 0, full = 0;
-    UNROLLED_FOR (v, vectors) {
-        const lanes carry = t[v] >> LIMB_BITS;
-        limbs[v] = (t[v] & LIMB_MASK) + shift_up(carry, below, 1);
-        below = carry;
-        overflowing |= (wide_t)lanes_greater(limbs[v], broadcast(LIMB_MASK)) << LANES * v;
-        full |= (wide_t)lanes_equal(limbs[v], broadcast(LIMB_MASK)) << LANES * v;
-    }
-    const wide_t raised = (2 * overflowing + full) ^ full;
-    UNROLLED_FOR (v, vectors)
-        out[v] = lanes_select((lane_mask)(raised >> LANES * v), limbs[v] + 1, limbs[v]) & LIMB_MASK;
-}
-
-/* Makes the compiler keep a value in memory, from where a limb is broadcast for free. */
-INLINE void pin_to_memory(const void *value) {
-    __asm__ volatile("" : : "r"(value) : "memory");
-}
-
-/* Vectors [first, first + count) of the columns of a * b, with b = a for a square. */
-INLINE void operand_product(lanes *t, lanes *spill, const shifted *a, const lanes *b, int length, int first,
+/* The same for a * b, where a square doubles its cross terms and adds the diagonal. */
+INLINE void operand_product(lanes *t, lanes *spill, const lanes *a, const lanes *b, int length, int first,
                             int count, bool square) {
-    product_part(t, spill, a, (const uint64_t *)b, length, first, count, square);
+    product_part(t, spill, (factor){.number = a, .cross = square}, b, length, first, count);
     if (!square) return;
     UNROLLED_FOR (k, count) {
         const int o = first + k;
-        const lanes pairs = lanes_permute(b[o / 2], b[o / 2], (lanes){0, 0, 1, 1, 2, 2, 3, 3} + o % 2 * 4U);
+        const lanes pairs =
+            lanes_permute(b[o / 2], b[o / 2], (lanes){0, 0, 1, 1, 2, 2, 3, 3} + (uint64_t)(o % 2 * 4));
         const lanes zero = broadcast(0);
         t[o] += t[o] + lanes_select(0x55, add_low(zero, pairs, pairs), add_high(zero, pairs, pairs));
     }
 }
 
-INLINE void montgomery(lanes *out, const lanes *a, const lanes *b, const single_modulus *m, int length,
-                       bool square) {
+/* Single bits of overflow ripple through full limbs just as carries do through the ones of an integer. */
+static void ripple(lanes *limbs, int vectors) {
+    unsigned carry = 0;
+    for (int v = 0; v < vectors; v++) {
+        const unsigned full = lanes_equal(limbs[v], broadcast(LIMB_MASK));
+        const unsigned sum = 2U * lanes_greater(limbs[v], broadcast(LIMB_MASK)) + full + carry;
+        limbs[v] = lanes_select((lane_mask)(sum ^ full), limbs[v] + 1, limbs[v]) & LIMB_MASK;
+        carry = sum >> LANES;
+    }
+}
+
+/* Carries columns into limbs. One pass almost always does, but only public values may show that it did. */
+INLINE void carry_across(lanes *out, const lanes *t, int vectors, bool secret) {
+    lanes below = broadcast(0), any = broadcast(0);
+    UNROLLED_FOR (v, vectors) {
+        const lanes carry = t[v] >> LIMB_BITS;
+        any |= out[v] = (t[v] & LIMB_MASK) + shift_up(carry, below, 1);
+        below = carry;
+    }
+    const uint64_t overflowed = lanes_greater(any, broadcast(LIMB_MASK));
+    if (overflowed | mask_of(secret)) ripple(out, vectors);
+    pin_to_memory(out);
+}
+
+INLINE void montgomery(lanes *out, const lanes *a, const lanes *b, const single_modulus *m, bool secret,
+                       int length, bool square) {
     const int vectors = VECTORS(length), total = VECTORS(2 * length);
+    const factor inverse = {.constant = &m->negated_inverse, .is_constant = true};
+    const factor modulus = {.constant = &m->value, .is_constant = true};
     lanes t[2 * MAX_VECTORS], u[2 * MAX_VECTORS + 1], limbs[MAX_VECTORS], quotient[MAX_VECTORS];
     lanes spill = broadcast(0), quotient_spill = broadcast(0), sum_spill = broadcast(0);
-    shifted copies;
-    shift_copies(&copies, a, length);
-    pin_to_memory(&copies);
 
-    operand_product(t, &spill, &copies, b, length, 0, vectors, square);
-    carry_across(limbs, t, vectors);
-    pin_to_memory(limbs);
-    operand_product(t, &spill, &copies, b, length, vectors, total - vectors, square);
-    product_part(u, &quotient_spill, &m->negated_inverse, (const uint64_t *)limbs, length, 0, vectors, false);
-    carry_across(quotient, u, vectors);
-    pin_to_memory(quotient);
+    operand_product(t, &spill, a, b, length, 0, vectors, square);
+    carry_across(limbs, t, vectors, secret);
+    product_part(u, &quotient_spill, inverse, limbs, length, 0, vectors);
+    carry_across(quotient, u, vectors, secret);
+    operand_product(t, &spill, a, b, length, vectors, total - vectors, square);
 
     /* The low half of t + q * m is a multiple of R, so its top column, rounded up, gives its carry. */
     const int first = (length - 2) / LANES, last = (length - 1) / LANES;
-    product_part(u, &sum_spill, &m->value, (const uint64_t *)quotient, length, first, total - first, false);
+    product_part(u, &sum_spill, modulus, quotient, length, first, total - first);
     UNROLLED_FOR (o, total - first) u[first + o] += t[first + o];
     u[total] = broadcast(0);
     const lanes carries = (u[last] + LIMB_MASK) >> LIMB_BITS;
     UNROLLED_FOR (v, vectors)
         t[v] = shift_up(u[length / LANES + v + 1], u[length / LANES + v], LANES - length % LANES);
     t[0] += lanes_permute(broadcast(0), carries, (lanes){LANES + (unsigned)(length - 1) % LANES});
-    carry_across(out, t, vectors);
+    carry_across(out, t, vectors, secret);
 }
 
 #define DEFINE_SHAPE(length)                                                                                 \
-    static void mul_##length(lanes *out, const lanes *a, const lanes *b, const single_modulus *m) {          \
-        montgomery(out, a, b, m, length, false);                                                             \
+    static void mul_##length(lanes *out, const lanes *a, const lanes *b, const single_modulus *m,            \
+                             bool secret) {                                                                  \
+        montgomery(out, a, b, m, secret, length, false);                                                     \
     }                                                                                                        \
-    static void square_##length(lanes *out, const lanes *a, const single_modulus *m) {                       \
-        montgomery(out, a, a, m, length, true);                                                              \
+    static void square_##length(lanes *out, const lanes *a, const single_modulus *m, bool secret) {          \
+        montgomery(out, a, a, m, secret, length, true);                                                      \
     }                                                                                                        \
     static const single_shape shape_##length = {length, mul_##length, square_##length}
 

@@ -95,7 +95,7 @@ static void mul(acc_ring *ring, const residue *out, const residue *a, const resi
         eight_mul(x, x, y, &c->eight);
         scatter(out + i, x, c->vectors);
     }
-    for (; i < n; i++) c->shape->mul(row(out[i]), row(a[i]), row(b[i]), &c->single);
+    for (; i < n; i++) c->shape->mul(row(out[i]), row(a[i]), row(b[i]), &c->single, ring->arena.secret);
 }
 
 static void square(acc_ring *ring, const residue *out, const residue *a, size_t n) {
@@ -107,7 +107,7 @@ static void square(acc_ring *ring, const residue *out, const residue *a, size_t 
         eight_square(x, x, &c->eight);
         scatter(out + i, x, c->vectors);
     }
-    for (; i < n; i++) c->shape->square(row(out[i]), row(a[i]), &c->single);
+    for (; i < n; i++) c->shape->square(row(out[i]), row(a[i]), &c->single, ring->arena.secret);
 }
 
 static void load(acc_ring *ring, residue *out, const uint8_t *values, size_t len, size_t n) {
@@ -129,7 +129,7 @@ static void store(acc_ring *ring, uint8_t *out, const residue *values, size_t n)
     lanes plain[MAX_VECTORS];
     uint64_t words[MAX_LIMBS];
     for (size_t i = 0; i < n; i++) {
-        c->shape->mul(plain, row(values[i]), c->one, &c->single); /* At most m. */
+        c->shape->mul(plain, row(values[i]), c->one, &c->single, ring->arena.secret); /* At most m. */
         words_from_limbs(words, m->count, (const uint64_t *)plain, c->shape->length);
         words_reduce_once(words, 0, m->words, m->count);
         bytes_from_words(out + i * m->width, m->width, words);
@@ -155,7 +155,8 @@ static void lookup(acc_ring *ring, residue out, const uint64_t *table, size_t en
         UNROLLED_FOR (k, 4) at[k] = min_size(first + (size_t)k, vectors - 1);
         for (size_t entry = 0; entry < entries; entry++, distance -= 1) {
             /* A mask in a register, not a masked load, which the processor may skip. */
-            const lanes mask = (lanes)((signed_lanes)(~distance & (distance - 1)) >> 63);
+            lanes mask = lanes_select(lanes_equal(distance, broadcast(0)), broadcast(~0ULL), broadcast(0));
+            lanes_settle(&mask);
             UNROLLED_FOR (k, 4) found[k] |= ((const lanes *)table)[entry * vectors + at[k]] & mask;
         }
         UNROLLED_FOR (k, 4) row(out)[at[k]] = found[k];
