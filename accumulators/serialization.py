@@ -1,29 +1,37 @@
 """`dumps` and `loads`: one canonical, versioned and typed encoding, set out in docs/formats.md."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from types import NoneType
 from typing import Any, TypeVar, overload
 
 from accumulators import encoding
 from accumulators.accumulator import Accumulator, index_members
 from accumulators.elements import Element, encode
-from accumulators.errors import CapacityError, DecodeError, UnsupportedError
+from accumulators.errors import DecodeError, UnsupportedError
 from accumulators.schemes import bilinear, rsa
 from accumulators.schemes.base import Scheme
+from accumulators.schemes.builtin import BuiltInKey
 from accumulators.schemes.values import Packed, Value, Witnesses, compact
 
 T = TypeVar("T")
 
 MAGIC, VERSION = b"ACC", 1
-MAX_DEPTH = 16
+MAX_DEPTH = 64
 
 # A tag, once released, keeps its meaning.
 _TYPES: dict[int, type] = {
     0x01: bytes,
     0x02: tuple,
-    0x03: Packed,
+    0x03: list,
     0x04: Witnesses,
     0x05: Accumulator,
     0x06: Scheme,
+    0x07: Packed,
+    0x08: int,
+    0x09: str,
+    0x0A: bool,
+    0x0B: NoneType,
+    0x0C: dict,
     0x10: rsa.PublicKey,
     0x11: rsa.SecretKey,
     0x12: rsa.Digest,
@@ -36,13 +44,28 @@ _TYPES: dict[int, type] = {
     0x24: bilinear.SubsetWitness,
 }
 _TAGS = {kind: bytes([tag]) for tag, kind in _TYPES.items()}
+#: These occur only inside a key or a witness of a researcher's own scheme.
+_PARTS = (int, str, NoneType, dict)
+_CONSTANTS = {bool: (False, True), NoneType: (None,)}
 
 _TEXT = b"\2"  # Marks a stored str; bytes and integers keep the first byte of their encoding.
 
 
+class _UnwritableError(UnsupportedError, TypeError):
+    def __init__(self, x: object) -> None:
+        super().__init__(
+            f"cannot write this {type(x).__name__}: dumps takes keys, digests, witnesses, accumulators "
+            "and, for a scheme of your own, bytes or tuples and lists of plain values"
+        )
+
+
 def dumps(x: object, *, secret: bool = False) -> bytes:
     """Encodes a key, digest, witness, mapping of witnesses or accumulator. A secret needs `secret=True`."""
-    return b"".join([MAGIC, bytes([VERSION]), *_write(x, secret, MAX_DEPTH)])
+    if isinstance(x, Mapping) and not isinstance(x, Witnesses):
+        x = Witnesses(index_members(x), list(x.values()))
+    if isinstance(x, (*_PARTS, Packed)):
+        raise _UnwritableError(x)
+    return b"".join([MAGIC, bytes([VERSION]), *_write(x, secret, 0)])
 
 
 @overload
@@ -53,92 +76,109 @@ def loads(data: bytes | bytearray | memoryview, expect: type = object) -> Any:
     """Decodes what `dumps` wrote. Anything else, or a type other than `expect`, raises DecodeError."""
     if not isinstance(data, bytes | bytearray | memoryview):
         raise TypeError(f"loads takes bytes, not {type(data).__name__}")
-    reader = encoding.Reader(bytes(data))
-    if not MAGIC.startswith(bytes(data[: len(MAGIC)])):
+    if not isinstance(expect, type):
+        raise TypeError(f"expect must be a type, such as rsa.Witness, not {type(expect).__name__}")
+    reader = encoding.Reader(data := bytes(data))
+    if not MAGIC.startswith(data[: len(MAGIC)]):
         raise DecodeError(f"the data does not come from dumps: it does not start with {MAGIC!r}")
     if (version := reader.take(len(MAGIC) + 1)[-1]) != VERSION:
         raise DecodeError(f"the data is in format {version}, and this release reads format {VERSION}")
     try:
-        value = _read(reader, expect, MAX_DEPTH)
-    except DecodeError:
+        value = _read(reader, 0, expect)
+    except (DecodeError, MemoryError):
         raise
-    except (ValueError, CapacityError) as error:
-        raise DecodeError(f"the data is invalid: {error}") from None
+    except Exception as error:  # A key's own checks, which for a researcher's scheme may raise anything.
+        raise DecodeError(f"the data is invalid: {error}") from error
     reader.finish()
     return value
 
 
-def _write(x: object, secret: bool, depth: int) -> Iterator[bytes]:
-    if depth == 0:
-        raise ValueError(f"values may be nested at most {MAX_DEPTH} deep")
-    if isinstance(x, bytes | Value) and type(x) in _TAGS:
-        yield from (_TAGS[type(x)], encoding.blob(bytes(x)))
-    elif isinstance(x, Scheme):
-        if x.trapdoor and not secret:
-            raise ValueError(
-                "this holds a secret key: pass secret=True, or dump key.public or acc.without_secret()"
-            )
-        yield _TAGS.get(type(x)) or _TAGS[Scheme] + encoding.blob(_class_name(type(x)))
-        yield encoding.blob(x.to_bytes())
-    elif isinstance(x, Accumulator):
-        yield _TAGS[Accumulator]
-        yield from _write(x.key, secret, depth - 1)
-        yield _write_elements(list(x))
-    elif isinstance(x, Mapping):
-        if not isinstance(x, Witnesses) and len(index_members(x)) < len(x):
-            raise ValueError("the mapping holds one element twice, as text and as bytes")
-        yield from (_TAGS[Witnesses], _write_elements(list(x)))
-        yield from _write(
-            compact(x.in_order if isinstance(x, Witnesses) else list(x.values())), secret, depth - 1
+def _write(x: Any, secret: bool, depth: int) -> Iterator[bytes]:
+    kind = type(x)
+    if depth > MAX_DEPTH or (depth and kind is Accumulator):
+        raise _UnwritableError(x)
+    if isinstance(x, Scheme) and x.trapdoor and not secret:
+        raise ValueError(
+            "this holds a secret key: pass secret=True, or dump key.public or acc.without_secret()"
         )
-    elif isinstance(x, Packed) and x.kind in _TAGS:
+    if kind not in _TAGS:
+        if not isinstance(x, Scheme):
+            raise _UnwritableError(x)
+        yield _TAGS[Scheme] + encoding.blob(_class_name(kind))
+        yield from _write(x.__getstate__(), secret, depth + 1)
+        return
+
+    yield _TAGS[kind]
+    parts: Any = ()
+    if isinstance(x, bytes | Value):
+        yield encoding.blob(bytes(x))
+    elif isinstance(x, BuiltInKey):
+        yield encoding.blob(x.unsafe_to_bytes())
+    elif kind in _CONSTANTS:
+        yield encoding.count(_CONSTANTS[kind].index(x))
+    elif kind in (int, str):
+        yield encoding.blob(_encode_element(x))
+    elif kind is Packed:
         encoded = x.kind.encode_many(x.data)
-        yield from (
-            _TAGS[Packed],
-            _TAGS[x.kind],
-            encoding.count(len(x)),
-            encoding.count(len(encoded)),
-            encoded,
-        )
-    elif type(x) is tuple:
-        yield from (_TAGS[tuple], encoding.count(len(x)))
-        for item in x:
-            yield from _write(item, secret, depth - 1)
+        yield from (_TAGS[x.kind], encoding.count(len(x)), encoding.count(len(encoded)), encoded)
+    elif kind in (tuple, list):
+        yield encoding.count(len(parts := x))
     else:
-        raise _Unwritable(
-            f"dumps cannot write a {type(x).__name__}; it takes keys, digests, witnesses and accumulators, "
-            "and a scheme's own values as bytes or tuples of them"
-        )
+        yield encoding.count(len(x)) + b"".join([encoding.blob(_encode_element(element)) for element in x])
+        parts = x.values() if kind is dict else [x.key if kind is Accumulator else compact(x.in_order)]
+    for part in parts:
+        yield from _write(part, secret, depth + 1)
 
 
-class _Unwritable(UnsupportedError, TypeError):
-    pass
-
-
-def _read(reader: encoding.Reader, expect: type, depth: int) -> Any:
-    if depth == 0:
+def _read(reader: encoding.Reader, depth: int, expect: type | tuple[type, ...] = object) -> Any:
+    if depth > MAX_DEPTH:
         raise DecodeError(f"the data is nested more than {MAX_DEPTH} deep")
     kind = _read_type(reader)
-    if not issubclass(kind, expect):
-        raise DecodeError(f"the data holds {_title(kind)}, not the expected {_title(expect)}")
+    misplaced = issubclass(kind, Accumulator if depth else _PARTS) or (kind is Packed and expect is object)
+    if misplaced or not issubclass(kind, expect) or (kind is Packed and not depth):
+        wanted = (
+            f"the expected {_title(expect)}" if isinstance(expect, type) and not misplaced else "due there"
+        )
+        raise DecodeError(f"the data holds {_title(kind)}, not {wanted}")
+
+    if kind not in _TAGS:
+        return _restore_key(kind, _read(reader, depth + 1))
     if issubclass(kind, bytes | Value):
         return kind(reader.blob())
-    if issubclass(kind, Scheme):
-        return _read_key(kind, reader.blob())
-    if kind is Accumulator:
-        return Accumulator(_read(reader, Scheme, depth - 1), _read_elements(reader).values())
-    if kind is Witnesses:
-        members, witnesses = _read_elements(reader), _read(reader, Sequence, depth - 1)
-        if type(compact(witnesses)) is not type(witnesses) or len(witnesses) != len(members):
-            raise DecodeError("the witnesses do not match their elements in number or in form")
-        return Witnesses(members, witnesses)
+    if issubclass(kind, BuiltInKey):
+        return kind.from_bytes(reader.blob())
+    if kind in _CONSTANTS:
+        return _CONSTANTS[kind][reader.count()]
+    if kind in (int, str):
+        if type(value := _decode_element(reader.blob())) is not kind:
+            raise DecodeError(f"a value that is tagged {kind.__name__} is not one")
+        return value
     if kind is Packed:
         item, n = _read_type(reader), reader.count()
         if not (issubclass(item, Value) and n):
             raise DecodeError("a packed list must hold at least one digest or witness")
         data = item.decode_many(reader.blob(), n)
         return Packed(item, data, len(data) // n)
-    return tuple(_read(reader, object, depth - 1) for _ in range(reader.count()))
+    if kind in (tuple, list):
+        return kind([_read(reader, depth + 1) for _ in range(reader.count())])
+    return _read_collection(reader, depth + 1, kind)
+
+
+def _read_collection(reader: encoding.Reader, depth: int, kind: type) -> Any:
+    elements = [_decode_element(reader.blob()) for _ in range(reader.count())]
+    collection: Any
+    if kind is Accumulator:
+        collection = Accumulator(_read(reader, depth, Scheme), elements)
+    elif kind is dict:
+        collection = {element: _read(reader, depth) for element in elements}
+    else:
+        witnesses = _read(reader, depth, (Packed, tuple))
+        if type(compact(witnesses)) is not type(witnesses):
+            raise DecodeError("witnesses that can be packed must be")
+        collection = Witnesses(index_members(elements), witnesses)
+    if len(collection) < len(elements):
+        raise DecodeError("an element is listed twice")
+    return collection
 
 
 def _read_type(reader: encoding.Reader) -> type:
@@ -147,34 +187,32 @@ def _read_type(reader: encoding.Reader) -> type:
         raise DecodeError(f"the data has the unknown type 0x{tag:02x}")
     if _TYPES[tag] is not Scheme:
         return _TYPES[tag]
-    # Only classes that the program has already defined: data never causes an import.
+    # Only classes that the program has already defined, the newest first: data never causes an import.
     name, unvisited = reader.blob(), Scheme.__subclasses__()
     while unvisited:
         kind = unvisited.pop()
-        if _class_name(kind) == name and kind not in _TAGS and not kind.__abstractmethods__:
+        if _class_name(kind) == name and kind not in _TAGS:
             return kind
         unvisited += kind.__subclasses__()
     raise DecodeError(f"the data is for the scheme {name[:200].decode(errors='replace')!r}; import it first")
 
 
-def _read_key(kind: type[Scheme], data: bytes) -> Scheme:
-    key = kind.from_bytes(data)
-    if kind not in _TAGS and key.to_bytes() != data:
+def _restore_key(kind: type, state: Any) -> Any:
+    """The inverse of `__getstate__`, which by default gives the attributes, or those and the slots."""
+    key: Any = object.__new__(kind)
+    if hasattr(key, "__setstate__"):
+        key.__setstate__(state)
+    else:
+        for attributes in state if isinstance(state, tuple) else [state]:
+            for name, value in (attributes or {}).items():
+                object.__setattr__(key, name, value)
+    if key.__getstate__() != state:
         raise DecodeError(f"the data is not how {kind.__name__} writes a key")
     return key
 
 
-def _write_elements(elements: list[Element]) -> bytes:
-    stored = (_TEXT + x.encode() if isinstance(x, str) else encode(x) for x in elements)
-    return encoding.count(len(elements)) + b"".join(map(encoding.blob, stored))
-
-
-def _read_elements(reader: encoding.Reader) -> dict[bytes, Element]:
-    elements = [_decode_element(reader.blob()) for _ in range(reader.count())]
-    members = index_members(elements)
-    if len(members) < len(elements):
-        raise DecodeError("an element is listed twice")
-    return members
+def _encode_element(x: Element) -> bytes:
+    return _TEXT + x.encode() if isinstance(x, str) else encode(x)
 
 
 def _decode_element(stored: bytes) -> Element:

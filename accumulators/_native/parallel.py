@@ -1,12 +1,12 @@
 """Splits a batch over threads. Threads last for one call, so a fork never inherits a broken pool."""
 
+import _thread
 import operator
 import os
 import queue
-import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
-from contextvars import ContextVar
+from contextvars import Context, ContextVar
 from typing import Any, TypeVar
 
 from accumulators._native.binding import ffi, lib
@@ -52,32 +52,39 @@ def completed(
     `join_in` makes it one of the workers, which suits work too short to need interrupting.
     """
     outcomes: queue.SimpleQueue[tuple[T] | BaseException | None] = queue.SimpleQueue()
-    cancelled, lock = ffi.new("int *"), threading.Lock()
+    cancelled, taking = ffi.new("int *"), _thread.allocate_lock()
 
     def work() -> None:
-        lib.acc_watch(cancelled)
+        while not cancelled[0]:
+            with taking:
+                task = next(tasks, None)
+            if task is None:
+                break
+            outcomes.put((task(),))
+
+    def work_apart(running: _thread.LockType) -> None:
+        lib.acc_watch(cancelled)  # Never on the caller's thread, where Ctrl-C could leave it set.
+        _limit.set(1)
         try:
-            with threads(1):
-                while not cancelled[0]:
-                    with lock:
-                        task = next(tasks, None)
-                    if task is None:
-                        break
-                    outcomes.put((task(),))
+            work()
         except BaseException as error:
             outcomes.put(error)
-        finally:
-            lib.acc_watch(ffi.NULL)
-            outcomes.put(None)
+        outcomes.put(None)
+        running.release()
 
     started = []
     try:
         for _ in range(workers - join_in):
-            thread = threading.Thread(target=work, name="accumulators", daemon=True)
-            thread.start()
-            started.append(thread)
+            running = _thread.allocate_lock()
+            running.acquire()
+            # threading.Thread waits for each start, and is not safe against Ctrl-C while it does.
+            _thread.start_new_thread(work_apart, (running,))
+            started.append(running)
         if join_in:
-            work()
+            alone = Context()
+            alone.run(_limit.set, 1)
+            alone.run(work)
+            outcomes.put(None)
         for _ in range(workers):
             while (outcome := outcomes.get()) is not None:
                 if isinstance(outcome, BaseException):
@@ -85,8 +92,8 @@ def completed(
                 yield outcome[0]
     finally:
         cancelled[0] = 1
-        for thread in started:
-            thread.join()
+        for running in started:
+            running.acquire()
 
 
 def spread(

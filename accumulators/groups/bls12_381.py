@@ -3,13 +3,13 @@
 import secrets
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import ClassVar, Self
 
 from accumulators._native import curve, scalars
 from accumulators._native.buffers import Buffer, count, rows
 from accumulators._native.curve import G1_BYTES
 from accumulators._native.scalars import SCALAR_BYTES
+from accumulators.caching import lazy
 from accumulators.errors import DecodeError
 
 #: r, the order of G1 and G2.
@@ -124,7 +124,7 @@ class G1(_Point):
 class G2(_Point):
     group = 2
 
-    @cached_property
+    @lazy
     def lines(self) -> bytes:
         """What a Miller loop needs of this point; kept, since keys pair the same points again and again."""
         return curve.prepare_pairing(self.affine)

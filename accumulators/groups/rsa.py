@@ -111,9 +111,13 @@ def _quotients(exponent: Exponent, degrees: Buffer, length: int, index: int, hal
 
 
 def is_safe_prime(p: int) -> bool:
-    """Miller-Rabin on q = (p − 1)/2, and then Pocklington: if q is prime, 2^(p−1) = 1 mod p proves p."""
+    """Whether p is a safe prime that is 23 mod 24, as half of them are.
+
+    Then q = (p − 1)/2 is 3 mod 4, so a round of Miller-Rabin on it is one constant-time power. By
+    Pocklington's theorem, if q is prime then 2^(p−1) = 1 mod p proves p.
+    """
     q = p >> 1
-    if p % 24 != 23:  # True of every safe prime above 7 whose q is 3 mod 4, which makes the test one power.
+    if p % 24 != 23:
         return False
     field, order = Modulus(p), Modulus(q)
     if field.pow(field.pack(2), field.pack(p - 1), field.width) != field.pack(1):

@@ -2,12 +2,19 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, ClassVar, Self, SupportsIndex
+from typing import Any, ClassVar, Self, SupportsIndex, cast
 
-from accumulators.elements import Element, as_list, encode, encode_all
-from accumulators.errors import UnsupportedError
+from accumulators.elements import Element, as_list, encode_all
 from accumulators.progress import Progress, counted, tracking
 from accumulators.schemes.values import Witnesses
+
+
+class _NoLimit:
+    """None on a key, but absent on its class, so that a dataclass does not take it for a field's default."""
+
+    def __get__(self, key: object, owner: type) -> None:
+        if key is None:
+            raise AttributeError("capacity")
 
 
 class Scheme(ABC):
@@ -25,7 +32,7 @@ class Scheme(ABC):
     #: Whether this key holds a secret. If so, `public` must return a key that does not.
     trapdoor: bool = False
     #: The largest set that this key can build, if there is a limit.
-    capacity: int | None = None
+    capacity: int | None = cast(None, _NoLimit())
     #: If False, `build` gives one digest for every order, and is spared the sorting.
     needs_sorted_elements: bool = True
 
@@ -56,22 +63,11 @@ class Scheme(ABC):
         return tuple(self.witnesses(state, xs))
 
     def check_many(self, digest: Any, xs: list[bytes], ws: Sequence[Any]) -> bool:
-        return all(self._holds(digest, x, w) for x, w in zip(counted(xs), ws, strict=True))
+        pairs = zip(counted(xs), ws, strict=True)
+        return digest is not None and all(self._holds(digest, x, w) for x, w in pairs)
 
     def check_subset(self, digest: Any, xs: list[bytes], w: Any) -> bool:
         return isinstance(w, tuple) and len(w) == len(xs) and self.check_many(digest, xs, w)
-
-    def to_bytes(self) -> bytes:
-        """The key, for `dumps`. A key that has attributes overrides this and `from_bytes`."""
-        if vars(self):
-            raise UnsupportedError(
-                f"to be stored, {type(self).__name__} needs to_bytes and from_bytes, as rsa and bilinear have"
-            )
-        return b""
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
-        return cls.__new__(cls)
 
     @property
     def public(self) -> "Scheme":
@@ -85,7 +81,8 @@ class Scheme(ABC):
 
     def verify(self, digest: object, x: Element, witness: object) -> bool:
         """Whether the witness shows that x is in the digest's set."""
-        return self._holds(digest, encode(x), witness)
+        xs = _encode_claimed([x])
+        return xs is not None and self._holds(digest, xs[0], witness)
 
     def verify_many(
         self,
@@ -96,12 +93,15 @@ class Scheme(ABC):
     ) -> bool:
         """Whether every witness holds. Takes a mapping from elements to witnesses, or such pairs."""
         if isinstance(witnesses, Witnesses):
-            xs, ws = list(witnesses.members), witnesses.in_order
+            xs: list[bytes] | None = list(witnesses.members)
+            ws = witnesses.in_order
         else:
             pairs = as_list(witnesses.items() if hasattr(witnesses, "items") else witnesses)  # type: ignore[arg-type]
             if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
                 raise TypeError("expected a mapping from elements to witnesses, or (element, witness) pairs")
-            xs, ws = encode_all([x for x, _ in pairs]), [w for _, w in pairs]
+            xs, ws = _encode_claimed([x for x, _ in pairs]), [w for _, w in pairs]
+        if xs is None:
+            return False
         with tracking(progress, len(xs), "verify"):
             return bool(self.check_many(digest, xs, ws))
 
@@ -109,7 +109,9 @@ class Scheme(ABC):
         self, digest: object, xs: Iterable[Element], witness: object, *, progress: Progress = None
     ) -> bool:
         """Whether the witness shows that all of xs are in the digest's set. Their order is free."""
-        subset = sorted(set(encode_all(xs)))
+        if (encoded := _encode_claimed(xs)) is None:
+            return False
+        subset = sorted(set(encoded))
         with tracking(progress, len(subset), "verify"):
             if not subset:
                 return self.check_many(digest, [], []) and type(witness) is type(digest) and witness == digest
@@ -123,9 +125,23 @@ class Scheme(ABC):
         except Exception:  # A forger chooses the types, and a scheme's author need not foresee them all.
             return False
 
+    def __eq__(self, other: object) -> bool:
+        return self is other or (type(other) is type(self) and other.__getstate__() == self.__getstate__())
+
+    def __hash__(self) -> int:
+        return hash(type(self))
+
     def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
         if self.trapdoor:
             raise TypeError(
                 "a secret key is never pickled: pickle key.public, or use dumps(key, secret=True)"
             )
         return super().__reduce_ex__(protocol)
+
+
+def _encode_claimed(xs: Iterable[Element]) -> list[bytes] | None:
+    """None for text that has no UTF-8 form, which can come from JSON and can be in no set."""
+    try:
+        return encode_all(xs)
+    except UnicodeEncodeError:
+        return None

@@ -8,19 +8,19 @@ forge any witness.
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from accumulators import encoding
 from accumulators._native import hashing
 from accumulators._native.buffers import Buffer
 from accumulators._native.curve import G1_BYTES
+from accumulators.caching import lazy
 from accumulators.elements import hash_to_scalars
 from accumulators.errors import DecodeError
 from accumulators.groups import polynomials
 from accumulators.groups.bls12_381 import G1, G2, ORDER, G1Vector, Scalars, pairings_cancel_var
 from accumulators.progress import Progress, stage, tracking
-from accumulators.schemes.builtin import BuiltInKey, Members, TrapdoorKey, whole_number
+from accumulators.schemes.builtin import BuiltInKey, Members, SecretState, TrapdoorKey, whole_number
 from accumulators.schemes.values import Packed, Value
 
 __all__ = ["Digest", "PublicKey", "SecretKey", "SubsetWitness", "Witness", "generate_key"]
@@ -30,6 +30,7 @@ SUBSET_TAG = b"accumulators/subset/v1"
 
 G, H = G1.generator(), G2.generator()
 
+_IDENTITY_MARK = bytes(G1.identity())[0]
 _MINUS_H = H * Scalars.of(-1)
 _ZERO, _ONE = Scalars.of(0), Scalars.of(1)
 
@@ -44,7 +45,10 @@ class _Points(Value):
     def decode_many(cls, encoded: bytes, n: int) -> Buffer:
         if len(encoded) != n * (width := cls.size * G1_BYTES // 2):
             raise DecodeError(f"a bilinear {cls.__name__} takes {width} bytes")
-        return G1Vector.from_bytes(encoded).affine
+        points = G1Vector.from_bytes(encoded)
+        if _IDENTITY_MARK in encoded[::width]:
+            raise DecodeError(f"a bilinear {cls.__name__} cannot be the identity")
+        return points.affine
 
     @classmethod
     def encode_many(cls, data: Buffer) -> bytes:
@@ -183,7 +187,7 @@ class PublicKey(_BilinearKey):
     def _is_s_times(self, point: G1, product: G1) -> bool:
         return pairings_cancel_var((point, self.S), (product, _MINUS_H))
 
-    def to_bytes(self) -> bytes:
+    def unsafe_to_bytes(self) -> bytes:
         return bytes(self.S) + encoding.count(self.capacity) + bytes(self.powers.part(1, len(self.powers)))
 
     @classmethod
@@ -207,7 +211,7 @@ class PublicKey(_BilinearKey):
 
 
 @dataclass(frozen=True)
-class _SecretState:
+class _SecretState(SecretState):
     members: Members
     f_at_s: Scalars = field(repr=False)
 
@@ -228,7 +232,7 @@ class SecretKey(_BilinearKey, TrapdoorKey):
         key.public  # noqa: B018 - The powers are part of making a key; only a loaded key defers them.
         return key
 
-    @cached_property
+    @lazy
     def public(self) -> PublicKey:
         return PublicKey(self._verifier.S, G.multiples(self._s.powers(self._public_capacity + 1)))
 
@@ -255,7 +259,7 @@ class SecretKey(_BilinearKey, TrapdoorKey):
         Q = W * ((f_B_at_s - (ys + z).product()) / (self._s - z))
         return SubsetWitness.unsafe_wrap(W.affine + Q.affine)
 
-    def to_bytes(self) -> bytes:
+    def unsafe_to_bytes(self) -> bytes:
         return self.secret.to_bytes(32) + encoding.count(self._public_capacity)
 
     @classmethod

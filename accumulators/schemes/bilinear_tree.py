@@ -31,7 +31,7 @@ _COEFFICIENTS_AT_ONCE = 1 << 19
 
 
 def all_witnesses(powers: G1Vector, cofactor: Scalars, roots: Scalars) -> bytearray:
-    """(cofactor·∏(others))(s)·G for each root, where the cofactor covers the rest of the set."""
+    """(cofactor·∏(others))(s)·G for each root, where the monic cofactor covers the rest of the set."""
     n = len(roots)
     points = as_words(powers.part(0, n + len(cofactor) - 1).affine, 1, -1, POINT_WORDS)
     share = 0.5 * (1 - n / points.shape[1])

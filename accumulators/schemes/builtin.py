@@ -5,7 +5,7 @@ import operator
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self, SupportsIndex
+from typing import Any, NoReturn, Self, SupportsIndex
 
 from accumulators.schemes.base import Scheme
 
@@ -35,6 +35,13 @@ class Members:
         return bytearray().join(chosen), bytearray().join(others)
 
 
+class SecretState:
+    """What a secret key builds gives the secret away."""
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a secret key's state is never pickled")
+
+
 class BuiltInKey(Scheme):
     """An immutable key, equal to another that has the same fields."""
 
@@ -42,6 +49,18 @@ class BuiltInKey(Scheme):
 
     @abstractmethod
     def _fields(self) -> tuple[object, ...]: ...
+
+    @abstractmethod
+    def unsafe_to_bytes(self) -> bytes:
+        """The key, with its secret if it has one. `dumps` is the guarded way."""
+
+    @classmethod
+    @abstractmethod
+    def from_bytes(cls, data: bytes) -> Self: ...
+
+    def _holds(self, digest: object, x: bytes, w: object) -> bool:
+        """`check` foresees every input here, so an exception is a fault and must not pass for a verdict."""
+        return self.check(digest, x, w)
 
     def witness(self, state: Any, x: bytes) -> Any:
         return self.witnesses(state, [x])[0]

@@ -17,7 +17,7 @@ from accumulators.elements import hash_to_primes
 from accumulators.errors import DecodeError
 from accumulators.groups.rsa import Exponent, FactoredRsaGroup, RsaGroup, is_safe_prime, safe_primes
 from accumulators.progress import Progress, stage, step, tracking
-from accumulators.schemes.builtin import BuiltInKey, Members, TrapdoorKey, whole_number
+from accumulators.schemes.builtin import BuiltInKey, Members, SecretState, TrapdoorKey, whole_number
 from accumulators.schemes.unknown_order import accumulate, all_witnesses
 from accumulators.schemes.values import Packed, Value
 
@@ -37,6 +37,11 @@ class _GroupElement(Value):
     def decode_many(cls, encoded: bytes, n: int) -> Buffer:
         if len(encoded) % n or not MIN_BITS <= 8 * len(encoded) // n <= MAX_BITS:
             raise DecodeError(f"an RSA {cls.__name__} takes from {MIN_BITS // 8} to {MAX_BITS // 8} bytes")
+        width = len(encoded) // n
+        starts = range(0, len(encoded), width)
+        nearly_zero = (i for i in starts if not encoded[i] and int.from_bytes(encoded[i : i + width]) <= 1)
+        if max(encoded[::width]) >> 7 or next(nearly_zero, None) is not None:
+            raise DecodeError(f"an RSA {cls.__name__} must lie between 2 and half the modulus")
         return encoded
 
     @classmethod
@@ -152,7 +157,7 @@ class PublicKey(_RsaKey):
         """0 and 1 are their own roots of every degree."""
         return self._is_element(digest, Digest) and not self.group.is_trivial(digest.data)
 
-    def to_bytes(self) -> bytes:
+    def unsafe_to_bytes(self) -> bytes:
         return encoding.natural(self.modulus) + encoding.natural(self.base)
 
     @classmethod
@@ -170,7 +175,7 @@ class PublicKey(_RsaKey):
 
 
 @dataclass(frozen=True)
-class _SecretState:
+class _SecretState(SecretState):
     members: Members
     exponent: Exponent = field(repr=False)
 
@@ -179,9 +184,11 @@ class SecretKey(_RsaKey, TrapdoorKey):
     """The safe primes p and q, with which every exponent shrinks modulo the group's order."""
 
     def __init__(self, p: int, q: int, base: int) -> None:
+        if not p.bit_length() == q.bit_length() <= MAX_BITS // 2:
+            raise ValueError(f"the factors must be of one size, of at most {MAX_BITS // 2} bits")
         self._public = PublicKey(p * q, base)
-        if p == q or p.bit_length() != q.bit_length() or not (is_safe_prime(p) and is_safe_prime(q)):
-            raise ValueError("the factors must be two different safe primes of one size")
+        if p == q or not (is_safe_prime(p) and is_safe_prime(q)):
+            raise ValueError("the factors must be two different safe primes, each 23 mod 24")
         self.factors = p, q
         self.parameters = self._public.parameters
         self._group = FactoredRsaGroup(self._public.group, p, q, base)
@@ -212,7 +219,7 @@ class SecretKey(_RsaKey, TrapdoorKey):
         exponent = self._group.divide(state.exponent, hash_to_primes(xs), PRIME_BYTES)
         return SubsetWitness.unsafe_wrap(self._group.power(exponent))
 
-    def to_bytes(self) -> bytes:
+    def unsafe_to_bytes(self) -> bytes:
         return b"".join(map(encoding.natural, (*self.factors, self._public.base)))
 
     @classmethod

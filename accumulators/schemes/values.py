@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Generic, Self, TypeVar, overload
 
 from accumulators._native.buffers import Buffer, count, rows
+from accumulators.caching import lazy
 from accumulators.elements import Element, encode
 
 
@@ -100,11 +100,13 @@ class Witnesses(Mapping[Element, Any]):
     """A read-only mapping from elements to their witnesses."""
 
     def __init__(self, members: Mapping[bytes, Element], witnesses: Sequence[Any]) -> None:
+        if len(members) != len(witnesses):
+            raise ValueError(f"there are {len(witnesses)} witnesses for {len(members)} distinct elements")
         #: Each encoded element with the form that it was given in, in the order of `in_order`.
         self.members = members
         self.in_order = witnesses
 
-    @cached_property
+    @lazy
     def _positions(self) -> dict[bytes, int]:
         return dict(zip(self.members, range(len(self.members)), strict=True))
 
