@@ -56,7 +56,7 @@ def msm_var(points: Buffer, scalars: Buffer) -> bytearray:
         return out
 
     n = count(points, G1_BYTES, count(scalars, SCALAR_BYTES))
-    parts = spread(work, n, 25 * _ADDITION_COST, setup=300, most=1 << 16, tracked=True)
+    parts = spread(work, n, 25 * _ADDITION_COST, setup=300, most=1 << 15, tracked=True)
     return parts[0] if len(parts) == 1 else msm_var(b"".join(parts), (1).to_bytes(32, "little") * len(parts))
 
 

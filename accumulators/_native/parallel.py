@@ -18,7 +18,7 @@ T = TypeVar("T")
 MAX_THREADS = 1024
 
 # In microseconds on the portable kernel, as are all the costs that callers estimate.
-_WORTH_A_THREAD = 1_000
+_WORTH_A_THREAD = 400
 _WORTH_INTERRUPTING = 300_000
 
 _limit: ContextVar[int | None] = ContextVar("limit", default=None)

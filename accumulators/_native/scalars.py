@@ -21,9 +21,13 @@ def apply(operation: int, a: Buffer, b: Buffer) -> bytearray:
 
 
 def fold(operation: int, values: Buffer) -> bytearray:
-    out = bytearray(SCALAR_BYTES)
-    call(lib.acc_scalars_fold, out, operation, values, count(values, SCALAR_BYTES))
-    return out
+    def work(start: int, stop: int) -> bytearray:
+        out = bytearray(SCALAR_BYTES)
+        call(lib.acc_scalars_fold, out, operation, rows(values, SCALAR_BYTES, start, stop), stop - start)
+        return out
+
+    parts = spread(work, count(values, SCALAR_BYTES), 0.04 if operation == MULTIPLY else 0.005, most=1 << 20)
+    return parts[0] if len(parts) == 1 else fold(operation, b"".join(parts))
 
 
 def divide(numerator: Buffer, values: Buffer) -> bytearray:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Self, SupportsIndex, cast
 
-from accumulators.elements import Element, as_list, encode_all
+from accumulators.elements import Element, as_list, encode, encode_all
 from accumulators.progress import Progress, counted, tracking
 from accumulators.schemes.values import Witnesses
 
@@ -81,8 +81,11 @@ class Scheme(ABC):
 
     def verify(self, digest: object, x: Element, witness: object) -> bool:
         """Whether the witness shows that x is in the digest's set."""
-        xs = _encode_claimed([x])
-        return xs is not None and self._holds(digest, xs[0], witness)
+        try:
+            encoded = encode(x)
+        except UnicodeEncodeError:
+            return False
+        return self._holds(digest, encoded, witness)
 
     def verify_many(
         self,

@@ -1,5 +1,5 @@
 /* Montgomery arithmetic modulo GROUP odd 256-bit candidates at once, with R = 2^RADIX_BITS. Bit i of a
- * group_mask belongs to place i.
+ * group_mask belongs to place i. Every place must be filled, but only the first moduli.used get results.
  *
  *   moduli_set, residues_set        fill one place; the value is taken as it is
  *   residues_bit                    one bit of each value

@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
     residues n;
     uint64_t negated_inverse[GROUP];
+    size_t used;
 } moduli;
 
 INLINE void residues_set(residues *out, size_t place, const acc_u256 *value) {
@@ -91,6 +92,7 @@ INLINE void finish(acc_u256 *out, uint64_t t[8], const acc_u256 *c, uint64_t mas
 
 INLINE void residues_square_and_double_if(residues *x, group_mask mask, const moduli *m) {
     UNROLLED_FOR (i, GROUP) {
+        if ((size_t)i == m->used) return;
         uint64_t t[8];
         square(t, x->at[i].word);
         finish(x->at + i, t, NULL, mask_of(mask >> i & 1), m, i);
@@ -100,6 +102,7 @@ INLINE void residues_square_and_double_if(residues *x, group_mask mask, const mo
 INLINE void residues_mul_add(residues *out, const residues *a, const residues *b, const residues *c,
                              const moduli *m) {
     UNROLLED_FOR (i, GROUP) {
+        if ((size_t)i == m->used) return;
         uint64_t t[8];
         product(t, a->at[i].word, b->at[i].word);
         finish(out->at + i, t, c->at + i, 0, m, i);
@@ -108,6 +111,7 @@ INLINE void residues_mul_add(residues *out, const residues *a, const residues *b
 
 INLINE void residues_square_add(residues *x, const residues *c, const moduli *m) {
     UNROLLED_FOR (i, GROUP) {
+        if ((size_t)i == m->used) return;
         uint64_t t[8];
         square(t, x->at[i].word);
         finish(x->at + i, t, c->at + i, 0, m, i);

@@ -37,7 +37,6 @@ static inline const point *point_of(term t) {
 #define take_adder KERNEL(take_adder)
 #define adder_push KERNEL(adder_push)
 #define adder_flush KERNEL(adder_flush)
-#define fill_multiples KERNEL(fill_multiples)
 #define sum_lists KERNEL(sum_lists)
 
 /* out[i * stride] = points[i], or with `twisted` its image z^2 * points[i] under the endomorphism. */
@@ -55,9 +54,6 @@ typedef struct adder adder;
 adder *take_adder(acc_arena *arena);
 void adder_push(adder *queue, point *out, term a, term b);
 void adder_flush(adder *queue);
-
-/* In each of n rows of `length` points, a power of two, sets row[k] = (k + 1) * row[0]. */
-void fill_multiples(adder *queue, point *rows, size_t length, size_t n);
 
 /* out[i] = the sum of terms[starts[i], starts[i + 1]) for i < n. Overwrites the terms, and needs room for
  * half as many points in scratch. */

@@ -1,6 +1,8 @@
 /* Gathers scattered additions into batches. */
 #include "g1.h"
 
+enum { LOOK_AHEAD = 32 };
+
 typedef struct {
     size_t count;
     point *out[BATCH];
@@ -86,15 +88,6 @@ void adder_flush(adder *queue) {
     run(queue, &queue->doubles);
 }
 
-void fill_multiples(adder *queue, point *rows, size_t length, size_t n) {
-    for (size_t known = 1; known < length; known *= 2) {
-        for (point *row = rows; row < rows + n * length; row += length)
-            for (size_t k = 0; k < known; k++)
-                adder_push(queue, row + known + k, term_of(row + known - 1, false), term_of(row + k, false));
-        adder_flush(queue);
-    }
-}
-
 /* Every round halves every list. */
 void sum_lists(adder *queue, point *out, term *terms, const uint32_t *starts, point *scratch, size_t n) {
     size_t longest = 0;
@@ -108,6 +101,14 @@ void sum_lists(adder *queue, point *out, term *terms, const uint32_t *starts, po
         for (size_t i = 0; i < n; i++) {
             const size_t start = starts[i], end = starts[i + 1];
             for (size_t left = start; left + gap < end; left += 2 * gap) {
+                const char *coming =
+                    (const char *)point_of(terms[min_size(left + LOOK_AHEAD, starts[n] - 1)]);
+                const char *partner =
+                    (const char *)point_of(terms[min_size(left + LOOK_AHEAD + 1, starts[n] - 1)]);
+                UNROLLED_FOR (line, 2) {
+                    __builtin_prefetch(coming + 64 * line);
+                    __builtin_prefetch(partner + 64 * line);
+                }
                 point *sum = end - start <= 2 * gap ? out + i : scratch + left / 2;
                 adder_push(queue, sum, terms[left], terms[left + gap]);
                 terms[left] = term_of(sum, false);

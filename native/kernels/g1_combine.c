@@ -22,6 +22,16 @@ static unsigned best_width(size_t outputs) {
     return width;
 }
 
+/* In each of n rows of `length` points, a power of two, sets row[k] = (k + 1) * row[0]. */
+static void fill_multiples(adder *queue, point *rows, size_t length, size_t n) {
+    for (size_t known = 1; known < length; known *= 2) {
+        for (point *row = rows; row < rows + n * length; row += length)
+            for (size_t k = 0; k < known; k++)
+                adder_push(queue, row + known + k, term_of(row + known - 1, false), term_of(row + k, false));
+        adder_flush(queue);
+    }
+}
+
 /* sums[output * windows + window], for every output of n groups. */
 static void sum_windows(const plan *p, point *sums, const blst_p1_affine *points, const blst_fr *scalars,
                         size_t n) {

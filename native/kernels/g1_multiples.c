@@ -6,7 +6,7 @@
 enum {
     MIN_WIDTH = 5,
     MAX_WIDTH = FIELD_LANES > 1 ? 8 : 7,
-    MAX_WINDOWS = 256 / MIN_WIDTH + 1,
+
     DIGIT_WORDS = 5
 };
 
@@ -32,23 +32,33 @@ static void look_up(pointv *out, const pointv *row, size_t entries, const uint64
 }
 #endif
 
-/* Row w of the table holds (2 j + 1) * 2^(w * width) * base. */
-static void build_table(pointv *table, point *rows, adder *queue, const blst_p1_affine *base, size_t windows,
-                        unsigned width) {
-    blst_p1 powers[MAX_WINDOWS];
-    blst_p1_affine affine[MAX_WINDOWS];
-    blst_p1_from_affine(powers, base);
-    for (size_t w = 1; w < windows; w++) {
-        powers[w] = powers[w - 1];
-        for (unsigned bit = 0; bit < width; bit++) blst_p1_double(powers + w, powers + w);
+/* Row w of the table holds (2 j + 1) * 2^(w * width) * base. NULL if memory is short. */
+static pointv *build_table(acc_arena *arena, const blst_p1_affine *base, size_t windows, unsigned width) {
+    const size_t bits = windows * width, entries = (size_t)1 << (width - 1);
+    adder *queue = take_adder(arena);
+    blst_p1 *doubled = TAKE(arena, blst_p1, bits);
+    blst_p1_affine *affine = TAKE(arena, blst_p1_affine, bits);
+    point *powers = TAKE(arena, point, bits), *rows = TAKE(arena, point, windows * entries);
+    if (arena->failed) return NULL;
+
+    blst_p1_from_affine(doubled, base);
+    for (size_t bit = 1; bit < bits; bit++) blst_p1_double(doubled + bit, doubled + bit - 1);
+    blst_p1s_to_affine(affine, (const blst_p1 *const[]){doubled, NULL}, bits);
+    import_points(powers, 1, affine, false, bits);
+    for (size_t w = 0; w < windows; w++) rows[w * entries] = powers[w * width];
+    for (size_t bit = 1, known = 1; bit < width; bit++, known *= 2) {
+        for (size_t w = 0; w < windows; w++)
+            for (point *p = rows + w * entries; p < rows + w * entries + known; p++)
+                adder_push(queue, p + known, term_of(p, false), term_of(powers + w * width + bit, false));
+        adder_flush(queue);
     }
-    blst_p1s_to_affine(affine, (const blst_p1 *const[]){powers, NULL}, windows);
-    import_points(rows, (size_t)1 << width, affine, false, windows);
-    fill_multiples(queue, rows, (size_t)1 << width, windows);
-    for (size_t i = 0; i < windows << width; i += 2 * FIELD_LANES, table++) {
-        fev_load(&table->x, &rows[i].x, 4);
-        fev_load(&table->y, &rows[i].y, 4);
+    for (point *p = rows; p < rows + windows * entries; p += FIELD_LANES) {
+        pointv across;
+        fev_load(&across.x, &p->x, 2);
+        fev_load(&across.y, &p->y, 2);
+        memcpy(p, &across, sizeof across);
     }
+    return (pointv *)rows;
 }
 
 /* For k odd, k = the sum of (2 b_i - 1) * 2^i, where b = (k - 1) / 2 + 2^(bits - 1). */
@@ -76,21 +86,18 @@ static void look_up_digits(pointv *out, const pointv *row, const uint64_t (*reco
 acc_status KERNEL(g1_multiples)(blst_p1_affine *out, const blst_p1_affine *base, const blst_fr *scalars,
                                 size_t n) {
     unsigned width = MIN_WIDTH;
-    while (width < MAX_WIDTH && n >= (size_t)8 << width) width++;
+    while (width < MAX_WIDTH && n >= (size_t)4 << width) width++;
     const size_t windows = ceil_div(256, width), row_vectors = ((size_t)1 << (width - 1)) / FIELD_LANES;
     const size_t vectors = ceil_div(ceil_div(n, FIELD_LANES), ceil_div(n, BATCH)),
                  block = vectors * FIELD_LANES;
     acc_status status = ACC_ERR_CANCELLED;
     acc_arena public = {0}, secret = {.secret = true};
-    adder *queue = take_adder(&public);
-    point *rows = TAKE(&public, point, windows << width);
-    pointv *table = TAKE(&public, pointv, windows * row_vectors);
+    const pointv *table = build_table(&public, base, windows, width);
     pointv *sums = TAKE(&secret, pointv, vectors), *addends = TAKE(&secret, pointv, vectors);
     fev *scratch = TAKE(&secret, fev, 2 * vectors);
     uint64_t (*recoded)[DIGIT_WORDS] = acc_arena_take(&secret, block, sizeof *recoded);
     if (public.failed || secret.failed) goto done;
 
-    build_table(table, rows, queue, base, windows, width);
     for (size_t first = 0; first < n; first += block) {
         if (acc_cancelled()) goto done;
         for (size_t i = 0; i < block; i++)

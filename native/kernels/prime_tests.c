@@ -32,8 +32,8 @@ static void note_twos(group_mask ends[257], size_t place, const acc_u256 *x) {
 }
 
 /* With n - 1 = d * 2^s: 2^d = 1, or 2^(d * 2^r) = -1 for some r < s. Both are steps of one ladder. */
-static group_mask base_two_group(const acc_u256 *const n[GROUP]) {
-    moduli m;
+static group_mask base_two_group(const acc_u256 *const n[GROUP], size_t used) {
+    moduli m = {.used = used};
     residues x, one, minus_one;
     group_mask ends[257] = {0}, in_tail = 0, passed = 0;
     for (size_t i = 0; i < GROUP; i++) {
@@ -104,8 +104,8 @@ static bool divide_by_small(acc_u256 *x, int q, const acc_u256 *n) {
  * W_0 = 2, W_1 = 1/Q - 2, W_2k = W_k^2 - 2 and W_(2k+1) = W_k * W_(k+1) - W_1.
  * With n + 1 = d * 2^s and k = (d - 1) / 2: U_d = 0 when W_k = W_(k+1), V_d = 0 when W_k = -W_(k+1),
  * and V_(d * 2^r) = 0 when W_(d * 2^(r-1)) = 0. */
-static group_mask lucas_group(const acc_u256 *const n[GROUP]) {
-    moduli m;
+static group_mask lucas_group(const acc_u256 *const n[GROUP], size_t used) {
+    moduli m = {.used = used};
     residues index, a, b, one, zero, minus_two, minus_first;
     group_mask ends[257] = {0}, usable = 0, in_tail = 0, passed = 0, swapped = 0;
     for (size_t i = 0; i < GROUP; i++) {
@@ -133,7 +133,7 @@ static group_mask lucas_group(const acc_u256 *const n[GROUP]) {
         residues_mul_add(&b, &a, &b, &minus_first, &m);
         residues_square_add(&a, &minus_two, &m);
         if (ends[bit - 1]) {
-            residues sum;
+            residues sum = zero;
             residues_mul_add(&sum, &a, &one, &b, &m);
             passed |= ends[bit - 1] & (residues_equal(&a, &b, &m) | residues_equal(&sum, &zero, &m));
         }
@@ -144,12 +144,12 @@ static group_mask lucas_group(const acc_u256 *const n[GROUP]) {
     return passed & usable;
 }
 
-static void in_groups(group_mask (*test)(const acc_u256 *const[GROUP]), bool *passed,
+static void in_groups(group_mask (*test)(const acc_u256 *const[GROUP], size_t), bool *passed,
                       const acc_u256 *candidates, size_t n) {
     for (size_t first = 0; first < n; first += GROUP) {
         const acc_u256 *group[GROUP];
         for (size_t i = 0; i < GROUP; i++) group[i] = candidates + min_size(first + i, n - 1);
-        const group_mask verdicts = test(group);
+        const group_mask verdicts = test(group, min_size(GROUP, n - first));
         for (size_t i = 0; i < GROUP && first + i < n; i++) passed[first + i] = verdicts >> i & 1;
     }
 }

@@ -11,6 +11,7 @@ typedef struct {
 typedef struct {
     residues n;
     lanes negated_inverse[WAYS];
+    size_t used;
 } moduli;
 
 INLINE void residues_set(residues *out, size_t place, const acc_u256 *value) {
@@ -46,15 +47,15 @@ INLINE void residues_swap_if(residues *a, residues *b, group_mask mask) {
         }
 }
 
-INLINE void reduce_ways(lanes t[WAYS][2 * LIMBS], const moduli *m) {
+INLINE void reduce_ways(lanes t[WAYS][2 * LIMBS], const moduli *m, int ways) {
     UNROLLED_FOR (i, LIMBS)
-        UNROLLED_FOR (w, WAYS) columns_reduce_one(t[w] + i, m->n.limb[w], m->negated_inverse[w], LIMBS);
+        UNROLLED_FOR (w, ways) columns_reduce_one(t[w] + i, m->n.limb[w], m->negated_inverse[w], LIMBS);
 }
 
 INLINE void residues_square_and_double_if(residues *x, group_mask mask, const moduli *m) {
     lanes t[WAYS][2 * LIMBS];
     UNROLLED_FOR (w, WAYS) columns_square(t[w], x->limb[w], LIMBS);
-    reduce_ways(t, m);
+    reduce_ways(t, m, WAYS);
     UNROLLED_FOR (w, WAYS) {
         lanes *high = t[w] + LIMBS;
         UNROLLED_FOR (i, LIMBS) high[i] = lanes_select(way_of(mask, w), high[i] + high[i], high[i]);
@@ -62,9 +63,18 @@ INLINE void residues_square_and_double_if(residues *x, group_mask mask, const mo
     }
 }
 
-INLINE void reduce_and_add(residues *out, lanes t[WAYS][2 * LIMBS], const residues *c, const moduli *m) {
-    reduce_ways(t, m);
-    UNROLLED_FOR (w, WAYS) {
+/* A NULL b squares. */
+INLINE void mul_add_ways(residues *out, const residues *a, const residues *b, const residues *c,
+                         const moduli *m, int ways) {
+    lanes t[WAYS][2 * LIMBS];
+    UNROLLED_FOR (w, ways) {
+        if (b)
+            columns_product(t[w], a->limb[w], b->limb[w], LIMBS);
+        else
+            columns_square(t[w], a->limb[w], LIMBS);
+    }
+    reduce_ways(t, m, ways);
+    UNROLLED_FOR (w, ways) {
         UNROLLED_FOR (i, LIMBS) t[w][LIMBS + i] += c->limb[w][i];
         columns_carry(out->limb[w], t[w] + LIMBS, LIMBS);
     }
@@ -72,15 +82,17 @@ INLINE void reduce_and_add(residues *out, lanes t[WAYS][2 * LIMBS], const residu
 
 static inline void residues_mul_add(residues *out, const residues *a, const residues *b, const residues *c,
                                     const moduli *m) {
-    lanes t[WAYS][2 * LIMBS];
-    UNROLLED_FOR (w, WAYS) columns_product(t[w], a->limb[w], b->limb[w], LIMBS);
-    reduce_and_add(out, t, c, m);
+    if (m->used <= LANES)
+        mul_add_ways(out, a, b, c, m, 1);
+    else
+        mul_add_ways(out, a, b, c, m, WAYS);
 }
 
 static inline void residues_square_add(residues *x, const residues *c, const moduli *m) {
-    lanes t[WAYS][2 * LIMBS];
-    UNROLLED_FOR (w, WAYS) columns_square(t[w], x->limb[w], LIMBS);
-    reduce_and_add(x, t, c, m);
+    if (m->used <= LANES)
+        mul_add_ways(x, x, NULL, c, m, 1);
+    else
+        mul_add_ways(x, x, NULL, c, m, WAYS);
 }
 
 static inline group_mask residues_equal(const residues *a, const residues *b, const moduli *m) {

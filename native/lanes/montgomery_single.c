@@ -92,19 +92,23 @@ INLINE void carry_across(lanes *out, const lanes *t, int vectors, bool secret) {
     pin_to_memory(out);
 }
 
-INLINE void montgomery(lanes *out, const lanes *a, const lanes *b, const single_modulus *m, bool secret,
-                       int length, bool square) {
+/* The columns of a * b. */
+INLINE void whole_product(lanes *t, const lanes *a, const lanes *b, int length, bool square) {
+    const int vectors = VECTORS(length);
+    lanes spill = broadcast(0);
+    operand_product(t, &spill, a, b, length, 0, vectors, square);
+    operand_product(t, &spill, a, b, length, vectors, VECTORS(2 * length) - vectors, square);
+}
+
+INLINE void reduce(lanes *out, lanes *t, const single_modulus *m, bool secret, int length) {
     const int vectors = VECTORS(length), total = VECTORS(2 * length);
     const factor inverse = {.constant = &m->negated_inverse, .is_constant = true};
     const factor modulus = {.constant = &m->value, .is_constant = true};
-    lanes t[2 * MAX_VECTORS], u[2 * MAX_VECTORS + 1], limbs[MAX_VECTORS], quotient[MAX_VECTORS];
-    lanes spill = broadcast(0), quotient_spill = broadcast(0), sum_spill = broadcast(0);
-
-    operand_product(t, &spill, a, b, length, 0, vectors, square);
+    lanes u[2 * MAX_VECTORS + 1], limbs[MAX_VECTORS], quotient[MAX_VECTORS];
+    lanes quotient_spill = broadcast(0), sum_spill = broadcast(0);
     carry_across(limbs, t, vectors, secret);
     product_part(u, &quotient_spill, inverse, limbs, length, 0, vectors);
     carry_across(quotient, u, vectors, secret);
-    operand_product(t, &spill, a, b, length, vectors, total - vectors, square);
 
     /* The low half of t + q * m is a multiple of R, so its top column, rounded up, gives its carry. */
     const int first = (length - 2) / LANES, last = (length - 1) / LANES;
@@ -118,13 +122,23 @@ INLINE void montgomery(lanes *out, const lanes *a, const lanes *b, const single_
     carry_across(out, t, vectors, secret);
 }
 
+/* Products and squares share one copy of the reduction, so that both fit the cache of decoded instructions.
+ */
 #define DEFINE_SHAPE(length)                                                                                 \
+    __attribute__((noinline)) static void reduce_##length(lanes *out, lanes *t, const single_modulus *m,     \
+                                                          bool secret) {                                     \
+        reduce(out, t, m, secret, length);                                                                   \
+    }                                                                                                        \
     static void mul_##length(lanes *out, const lanes *a, const lanes *b, const single_modulus *m,            \
                              bool secret) {                                                                  \
-        montgomery(out, a, b, m, secret, length, false);                                                     \
+        lanes t[2 * MAX_VECTORS];                                                                            \
+        whole_product(t, a, b, length, false);                                                               \
+        reduce_##length(out, t, m, secret);                                                                  \
     }                                                                                                        \
     static void square_##length(lanes *out, const lanes *a, const single_modulus *m, bool secret) {          \
-        montgomery(out, a, a, m, secret, length, true);                                                      \
+        lanes t[2 * MAX_VECTORS];                                                                            \
+        whole_product(t, a, a, length, true);                                                                \
+        reduce_##length(out, t, m, secret);                                                                  \
     }                                                                                                        \
     static const single_shape shape_##length = {length, mul_##length, square_##length}
 

@@ -18,7 +18,9 @@ def python(*arguments, cwd, **environment):
 
 @pytest.fixture
 def checkout(tmp_path):
-    built = shutil.ignore_patterns(".*", "build", "dist", "results", "target", "*.egg-info", "*.so", "__pycache__")
+    built = shutil.ignore_patterns(
+        ".*", "build", "dist", "results", "target", "*.egg-info", "*.so", "__pycache__"
+    )
     return shutil.copytree(ROOT, tmp_path / "checkout", ignore=built)
 
 
