@@ -1,4 +1,7 @@
+#define _GNU_SOURCE
 #include "kernel.h"
+#include <pthread.h>
+#include <sched.h>
 #include <string.h>
 
 static const acc_kernel *_Atomic chosen;
@@ -43,6 +46,18 @@ acc_status acc_kernel_choose(const char *name) {
 
 void acc_watch(const int *flag) {
     watched = flag;
+}
+
+void acc_keep_apart(unsigned long thread) {
+#ifdef __linux__
+    cpu_set_t cores;
+    const int here = sched_getcpu();
+    if (here < 0 || sched_getaffinity(0, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) < 2) return;
+    CPU_CLR(here, &cores);
+    pthread_setaffinity_np((pthread_t)thread, sizeof cores, &cores);
+#else
+    (void)thread;
+#endif
 }
 
 bool acc_cancelled(void) {

@@ -1,4 +1,4 @@
-/* What every kernel shares: the status, the choice of back end, and cancellation.
+/* What every kernel shares: the status, the choice of back end, and the care of threads.
  *
  * Conventions of all public headers. Buffers belong to the caller, hold packed values, and do not
  * overlap unless a contract says so. A batch of n = 0 is allowed. Outputs mean nothing after a status
@@ -35,5 +35,9 @@ ACC_MUST_USE acc_status acc_kernel_choose(const char *name);
 /* Makes this thread's long calls return ACC_ERR_CANCELLED soon after *flag becomes non-zero.
  * The flag must live until the next call of acc_watch; NULL stops watching. */
 void acc_watch(const int *flag);
+
+/* Keeps a live thread, given by its pthread_t, off the core that the caller is on, if it has another.
+ * Linux often starts a thread on its parent's core, and takes milliseconds to move it. Elsewhere a no-op. */
+void acc_keep_apart(unsigned long thread);
 
 #endif

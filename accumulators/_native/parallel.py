@@ -74,12 +74,15 @@ def completed(
 
     started = []
     try:
-        for _ in range(workers - join_in):
-            running = _thread.allocate_lock()
-            running.acquire()
-            # threading.Thread waits for each start, and is not safe against Ctrl-C while it does.
-            _thread.start_new_thread(work_apart, (running,))
-            started.append(running)
+        with taking:  # No worker can end until this is released, so each is alive when it is placed.
+            for _ in range(workers - join_in):
+                running = _thread.allocate_lock()
+                running.acquire()
+                # threading.Thread waits for each start, and is not safe against Ctrl-C while it does.
+                thread = _thread.start_new_thread(work_apart, (running,))
+                started.append(running)
+                if join_in:
+                    lib.acc_keep_apart(thread)
         if join_in:
             alone = Context()
             alone.run(_limit.set, 1)
