@@ -17,6 +17,7 @@ from accumulators.errors import (
 )
 from accumulators.schemes import bilinear, rsa
 from accumulators.schemes.base import Scheme
+from accumulators.schemes.update import Update
 from accumulators.schemes.values import Witnesses
 from accumulators.serialization import dumps, loads
 
@@ -31,6 +32,7 @@ __all__ = [
     "RevokedError",
     "Scheme",
     "UnsupportedError",
+    "Update",
     "UpdateError",
     "Witnesses",
     "bilinear",

@@ -1,12 +1,14 @@
 """A set, its digest and its witnesses, for any scheme."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from accumulators.elements import Element, as_list, describe, encode, encode_all
-from accumulators.errors import CapacityError, NotMemberError
+from accumulators.errors import AlreadyMemberError, CapacityError, NotMemberError
 from accumulators.progress import Progress, counted, stage, tracking
 from accumulators.schemes.base import Scheme
+from accumulators.schemes.update import Change, Update
 from accumulators.schemes.values import Witnesses, compact
 
 if TYPE_CHECKING:
@@ -27,11 +29,7 @@ class Accumulator:
         self._key = key
         self._members = index_members(elements)
         self._digest: Any = None
-        if not self._fits(key):
-            raise CapacityError(
-                f"the set has {len(self):,} elements, but this key's capacity is {key.capacity:,}; "
-                "use the secret key, or a key with a larger capacity"
-            )
+        self._require_room(len(self))
         with tracking(progress, len(self), "digest"):
             with stage(0, 0.9 if key.trapdoor else 0.1):
                 self._state = _build(key, list(self._members))
@@ -72,7 +70,7 @@ class Accumulator:
         """
         xs = list(self._members)
         with tracking(progress, len(xs), "witnesses"):
-            if executor is not None and self._fits(self.public):
+            if executor is not None and _fits(self.public, len(xs)):
                 return Witnesses(self._members, _witnesses_on(executor, self.public, xs))
             return Witnesses(self._members, self._key.witnesses(self._state, xs))
 
@@ -82,8 +80,52 @@ class Accumulator:
         with tracking(progress, len(subset), "subset witness"):
             return self._key.subset_witness(self._state, subset) if subset else self.digest
 
-    def _fits(self, key: Scheme) -> bool:
-        return key.capacity is None or len(self) <= key.capacity
+    def non_membership_witness(self, x: Element, *, progress: Progress = None) -> Any:
+        if x in self:
+            raise AlreadyMemberError(f"{describe(x)} is in the set")
+        with tracking(progress, len(self), "non-membership"):
+            return self._key.non_membership_witness(self._state, encode(x))
+
+    def update(
+        self, add: Iterable[Element] = (), remove: Iterable[Element] = (), *, progress: Progress = None
+    ) -> Update:
+        """Changes the set, all or nothing, and returns the public record from which holders refresh.
+
+        Adding a member changes nothing. With a built-in secret key, the cost depends on the batch alone.
+        """
+        offered, leaving = index_members(add), index_members(remove)
+        if both := offered.keys() & leaving.keys():
+            raise ValueError(f"{describe(offered[min(both)])} is in both add and remove")
+        removed = self._encode_members(leaving.values())
+        joining = {encoded: x for encoded, x in offered.items() if encoded not in self._members}
+        self._require_room(len(self) - len(leaving) + len(joining))
+        result = itertools.chain(itertools.filterfalse(leaving.__contains__, self._members), joining)
+        with tracking(progress, len(leaving) + len(joining), "update"):
+            with stage(0, 0):
+                change = Change(self.digest, removed, list(joining), result)
+            state, digest, evidence = self._key.apply_change(self._state, change)
+        update = Update(change.previous, digest, tuple(leaving.values()), tuple(joining.values()), evidence)
+
+        old_state, departed = self._state, {encoded: self._members[encoded] for encoded in removed}
+        try:
+            self._commit(state, digest, removed, joining)
+        except BaseException:  # Ctrl-C, say. The caller gets no update, so the set must not change.
+            self._commit(old_state, change.previous, joining, departed)
+            raise
+        return update
+
+    def _commit(self, state: Any, digest: Any, removed: Iterable[bytes], added: dict[bytes, Element]) -> None:
+        for encoded in removed:
+            self._members.pop(encoded, None)
+        self._members.update(added)
+        self._state, self._digest = state, digest
+
+    def _require_room(self, size: int) -> None:
+        if not _fits(self._key, size):
+            raise CapacityError(
+                f"a set of {size:,} elements is too large: this key's capacity is {self._key.capacity:,}; "
+                "use the secret key, or a key with a larger capacity"
+            )
 
     def _encode_members(self, xs: Iterable[Element]) -> list[bytes]:
         values = as_list(xs)
@@ -123,6 +165,10 @@ def index_members(elements: Iterable[Element]) -> dict[bytes, Element]:
     if len(members) < len(values):  # A repeat kept its first place but took its last form.
         members.update(zip(reversed(encoded), reversed(values), strict=True))
     return members
+
+
+def _fits(key: Scheme, size: int) -> bool:
+    return key.capacity is None or size <= key.capacity
 
 
 def _build(key: Scheme, xs: list[bytes]) -> Any:

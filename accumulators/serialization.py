@@ -1,6 +1,6 @@
 """`dumps` and `loads`: one canonical, versioned and typed encoding, set out in docs/formats.md."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from types import NoneType
 from typing import Any, TypeVar, overload
 
@@ -11,7 +11,8 @@ from accumulators.errors import DecodeError, UnsupportedError
 from accumulators.schemes import bilinear, rsa
 from accumulators.schemes.base import Scheme
 from accumulators.schemes.builtin import BuiltInKey
-from accumulators.schemes.values import Packed, Value, Witnesses, compact
+from accumulators.schemes.update import Update
+from accumulators.schemes.values import Packed, Value, Witnesses, compact, title
 
 T = TypeVar("T")
 
@@ -32,20 +33,26 @@ _TYPES: dict[int, type] = {
     0x0A: bool,
     0x0B: NoneType,
     0x0C: dict,
+    0x0D: Update,
     0x10: rsa.PublicKey,
     0x11: rsa.SecretKey,
     0x12: rsa.Digest,
     0x13: rsa.Witness,
     0x14: rsa.SubsetWitness,
+    0x15: rsa.NonMembershipWitness,
+    0x16: rsa.UpdateProof,
     0x20: bilinear.PublicKey,
     0x21: bilinear.SecretKey,
     0x22: bilinear.Digest,
     0x23: bilinear.Witness,
     0x24: bilinear.SubsetWitness,
+    0x25: bilinear.NonMembershipWitness,
+    0x26: bilinear.UpdateProof,
 }
 _TAGS = {kind: bytes([tag]) for tag, kind in _TYPES.items()}
 #: These occur only inside a key or a witness of a researcher's own scheme.
 _PARTS = (int, str, NoneType, dict)
+_PROOFS = {scheme.Digest: scheme.UpdateProof for scheme in (rsa, bilinear)}
 _CONSTANTS = {bool: (False, True), NoneType: (None,)}
 
 _TEXT = b"\2"  # Marks a stored str; bytes and integers keep the first byte of their encoding.
@@ -54,13 +61,13 @@ _TEXT = b"\2"  # Marks a stored str; bytes and integers keep the first byte of t
 class _UnwritableError(UnsupportedError, TypeError):
     def __init__(self, x: object) -> None:
         super().__init__(
-            f"cannot write this {type(x).__name__}: dumps takes keys, digests, witnesses, accumulators "
-            "and, for a scheme of your own, bytes or tuples and lists of plain values"
+            f"cannot write this {type(x).__name__}: dumps takes keys, digests, witnesses, updates, "
+            "accumulators and, for a scheme of your own, bytes or tuples and lists of plain values"
         )
 
 
 def dumps(x: object, *, secret: bool = False) -> bytes:
-    """Encodes a key, digest, witness, mapping of witnesses or accumulator. A secret needs `secret=True`."""
+    """Encodes a key, digest, witness, mapping, update or accumulator. A secret needs `secret=True`."""
     if isinstance(x, Mapping) and not isinstance(x, Witnesses):
         x = Witnesses(index_members(x), list(x.values()))
     if isinstance(x, (*_PARTS, Packed)):
@@ -123,8 +130,11 @@ def _write(x: Any, secret: bool, depth: int) -> Iterator[bytes]:
         yield from (_TAGS[x.kind], encoding.count(len(x)), encoding.count(len(encoded)), encoded)
     elif kind in (tuple, list):
         yield encoding.count(len(parts := x))
+    elif kind is Update:
+        yield _write_elements(x.removed) + _write_elements(x.added)
+        parts = x.previous, x.digest, x.evidence
     else:
-        yield encoding.count(len(x)) + b"".join([encoding.blob(_encode_element(element)) for element in x])
+        yield _write_elements(x)
         parts = x.values() if kind is dict else [x.key if kind is Accumulator else compact(x.in_order)]
     for part in parts:
         yield from _write(part, secret, depth + 1)
@@ -137,9 +147,9 @@ def _read(reader: encoding.Reader, depth: int, expect: type | tuple[type, ...] =
     misplaced = issubclass(kind, Accumulator if depth else _PARTS) or (kind is Packed and expect is object)
     if misplaced or not issubclass(kind, expect) or (kind is Packed and not depth):
         wanted = (
-            f"the expected {_title(expect)}" if isinstance(expect, type) and not misplaced else "due there"
+            f"the expected {title(expect)}" if isinstance(expect, type) and not misplaced else "due there"
         )
-        raise DecodeError(f"the data holds {_title(kind)}, not {wanted}")
+        raise DecodeError(f"the data holds {title(kind)}, not {wanted}")
 
     if kind not in _TAGS:
         return _restore_key(kind, _read(reader, depth + 1))
@@ -155,17 +165,30 @@ def _read(reader: encoding.Reader, depth: int, expect: type | tuple[type, ...] =
         return value
     if kind is Packed:
         item, n = _read_type(reader), reader.count()
-        if not (issubclass(item, Value) and n):
-            raise DecodeError("a packed list must hold at least one digest or witness")
+        if not (issubclass(item, Value) and item.packs and n):
+            raise DecodeError("a packed list must hold at least one membership witness")
         data = item.decode_many(reader.blob(), n)
         return Packed(item, data, len(data) // n)
     if kind in (tuple, list):
         return kind([_read(reader, depth + 1) for _ in range(reader.count())])
+    if kind is Update:
+        return _read_update(reader, depth + 1)
     return _read_collection(reader, depth + 1, kind)
 
 
+def _read_update(reader: encoding.Reader, depth: int) -> Update:
+    removed, added = tuple(_read_elements(reader)), tuple(_read_elements(reader))
+    previous, digest, evidence = (_read(reader, depth) for _ in range(3))
+    proof = _PROOFS.get(type(previous))
+    if proof and (type(digest), type(evidence)) != (type(previous), proof):
+        raise DecodeError("the update's digests and proof are not of one scheme")
+    if isinstance(evidence, bilinear.UpdateProof) and not evidence.fits(len(removed), len(added)):
+        raise DecodeError("the update's points do not match its changes in number")
+    return Update(previous, digest, removed, added, evidence)
+
+
 def _read_collection(reader: encoding.Reader, depth: int, kind: type) -> Any:
-    elements = [_decode_element(reader.blob()) for _ in range(reader.count())]
+    elements = _read_elements(reader)
     collection: Any
     if kind is Accumulator:
         collection = Accumulator(_read(reader, depth, Scheme), elements)
@@ -211,6 +234,14 @@ def _restore_key(kind: type, state: Any) -> Any:
     return key
 
 
+def _write_elements(elements: Collection[Element]) -> bytes:
+    return encoding.count(len(elements)) + b"".join([encoding.blob(_encode_element(x)) for x in elements])
+
+
+def _read_elements(reader: encoding.Reader) -> list[Element]:
+    return [_decode_element(reader.blob()) for _ in range(reader.count())]
+
+
 def _encode_element(x: Element) -> bytes:
     return _TEXT + x.encode() if isinstance(x, str) else encode(x)
 
@@ -228,7 +259,3 @@ def _decode_element(stored: bytes) -> Element:
 
 def _class_name(kind: type) -> bytes:
     return f"{kind.__module__}:{kind.__qualname__}".encode()
-
-
-def _title(kind: type) -> str:
-    return f"{kind.__module__.rpartition('.')[2]}.{kind.__name__}".removeprefix("builtins.")

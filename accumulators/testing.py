@@ -1,5 +1,7 @@
 """The contract that every scheme must meet."""
 
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from accumulators.accumulator import Accumulator
@@ -36,10 +38,14 @@ def check_scheme(scheme: type[Scheme] | Scheme) -> None:
     _require(isinstance(key, Scheme), "generate must return a key")
     _require(isinstance(getattr(key, "name", None), str) and key.name, "the scheme must have a name")
     _require(not key.public.trapdoor, "public must be a key without the secret")
-    for size in (0, 1, 2, 3, 8, len(_MEMBERS)):
-        acc = Accumulator(key, _MEMBERS[:size])
+    sets = [Accumulator(key, _MEMBERS[:size]) for size in (0, 1, 2, 3, 8, len(_MEMBERS))]
+    for acc in sets:
         for check in (_check_digest, _check_witnesses, _check_forgeries, _check_subsets, _check_storage):
             check(acc, key.verifier)
+    for acc in sets:
+        for check in (_check_non_membership, _check_aggregation, _check_updates):
+            with suppress(UnsupportedError):
+                check(acc, key.verifier)
 
 
 def _require(condition: object, rule: str) -> None:
@@ -105,6 +111,47 @@ def _check_subsets(acc: Accumulator, verifier: Scheme) -> None:
             for forged in ([*subset, _STRANGERS[0]], [*subset[1:], _STRANGERS[0]]):
                 rule = "a subset with a non-member must not verify"
                 _require(not verifier.verify_subset(acc.digest, forged, witness), rule)
+
+
+def _check_non_membership(acc: Accumulator, verifier: Scheme) -> None:
+    for holder in (acc, Accumulator(acc.public, acc)):
+        witness = holder.non_membership_witness(_STRANGERS[0])
+        holds = verifier.check_non_membership(acc.digest, encode(_STRANGERS[0]), witness)
+        _require(holds, "a non-member's witness of absence must verify")
+        for x in acc:
+            for forged in (witness, acc.witness(x), None):
+                rule = "a member's absence must not verify"
+                _require(not verifier.verify_non_membership(acc.digest, x, forged), rule)
+
+
+def _check_aggregation(acc: Accumulator, verifier: Scheme) -> None:
+    subset = list(acc)[::2]
+    witness = verifier.aggregate(acc.digest, {x: acc.witness(x) for x in subset})
+    _require(
+        verifier.verify_subset(acc.digest, subset, witness), "an aggregate must verify as a subset witness"
+    )
+
+
+def _check_updates(acc: Accumulator, verifier: Scheme) -> None:
+    members = list(acc)
+    for key in (acc.key, acc.public):
+        changed, kept, added = Accumulator(key, members), members[2:], _STRANGERS[1:2]
+        update = changed.update(add=added, remove=members[:2])
+        rebuilt = Accumulator(key, kept + added)
+        _require(
+            changed.digest == update.digest == rebuilt.digest, "an update must give the new set's digest"
+        )
+        _require(
+            verifier.verify_many(update.digest, changed.witnesses()), "witnesses must verify after an update"
+        )
+        with suppress(UnsupportedError):
+            _require(verifier.verify_update(acc.digest, update), "an update must verify")
+            for forged in (replace(update, added=(_STRANGERS[0],)), replace(update, digest=acc.digest)):
+                _require(not verifier.verify_update(acc.digest, forged), "an altered update must not verify")
+        with suppress(UnsupportedError):
+            for x in kept[:2]:
+                witness = verifier.refresh(x, acc.witness(x), [update])
+                _require(verifier.verify(update.digest, x, witness), "a refreshed witness must verify")
 
 
 def _check_storage(acc: Accumulator, verifier: Scheme) -> None:

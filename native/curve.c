@@ -57,6 +57,21 @@ acc_status acc_points_decompress(acc_group group, void *out, const uint8_t *data
     return ACC_OK;
 }
 
+void acc_g1_serialize(uint8_t *out, const void *points, size_t n) {
+    for (size_t i = 0; i < n; i++)
+        blst_p1_affine_serialize(out + i * point_size(ACC_G1), (const blst_p1_affine *)points + i);
+}
+
+acc_status acc_g1_deserialize_on_curve(void *out, const uint8_t *data, size_t n) {
+    for (size_t i = 0; i < n; i++, data += point_size(ACC_G1)) {
+        if (*data & 0x80)
+            return ACC_ERR_ENCODING; /* blst would read the compressed form, and skip the rest. */
+        const acc_status status = acc_decoding_status(blst_p1_deserialize((blst_p1_affine *)out + i, data));
+        if (status != ACC_OK) return status;
+    }
+    return ACC_OK;
+}
+
 static void sum_terms(acc_group group, void *out, const char *points, const blst_fr *scalars, size_t n,
                       bool skip_ones) {
     void *sum = &(blst_p2){0}, *term = &(blst_p2){0};

@@ -21,6 +21,11 @@ void acc_point_hash(acc_group group, void *out, const uint8_t *message, size_t l
 void acc_points_compress(acc_group group, uint8_t *out, const void *points, size_t n);
 ACC_MUST_USE acc_status acc_points_decompress(acc_group group, void *out, const uint8_t *data, size_t n);
 
+/* The standard uncompressed form in G1, of a point's size. Reading checks the curve but not the subgroup:
+ * what a kernel makes of a point outside it is still on the curve, but is otherwise undefined. */
+void acc_g1_serialize(uint8_t *out, const void *points, size_t n);
+ACC_MUST_USE acc_status acc_g1_deserialize_on_curve(void *out, const uint8_t *data, size_t n);
+
 /* out = the sum of scalars[i] * points[i], in constant time. Meant for a few terms. */
 void acc_points_sum(acc_group group, void *out, const void *points, const void *scalars, size_t n);
 

@@ -17,7 +17,7 @@ typedef enum {
     ACC_OK,
     ACC_ERR_RANGE,    /* An input is outside the range that the contract states. */
     ACC_ERR_MEMORY,   /* An allocation failed, here or in libcrypto. */
-    ACC_ERR_ENCODING, /* The bytes are not a compressed point. */
+    ACC_ERR_ENCODING, /* The bytes are not the encoding of a point. */
     ACC_ERR_CURVE,    /* The point is not on the curve. */
     ACC_ERR_SUBGROUP, /* The point is outside the group of order r. */
     ACC_ERR_CANCELLED /* The watched flag was raised. */

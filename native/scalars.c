@@ -48,19 +48,34 @@ void acc_scalars_divide(void *out, const void *numerator, const void *values, si
     }
 }
 
-void acc_scalars_powers(void *out, const void *x, size_t n) {
-    const blst_fr factor = as_factor(x);
-    blst_fr *powers = out;
-    if (n) powers[0] = ONE;
-    for (size_t i = 1; i < n; i++) blst_fr_mul(powers + i, powers + i - 1, &factor);
+void acc_scalars_running_products(void *out, const void *values, size_t n) {
+    blst_fr *products = out;
+    products[0] = ONE;
+    for (size_t i = 0; i < n; i++) {
+        const blst_fr factor = as_factor((const blst_fr *)values + i);
+        blst_fr_mul(products + i + 1, products + i, &factor);
+    }
+}
+
+static void horner_step(blst_fr *value, const blst_fr *factor, const blst_fr *coefficient) {
+    blst_fr_mul(value, value, factor);
+    blst_fr_add(value, value, coefficient);
+}
+
+void acc_polynomial_evaluate(void *out, const void *f, size_t len, const void *points, size_t n) {
+    for (size_t i = 0; i < n; i++) {
+        const blst_fr factor = as_factor((const blst_fr *)points + i);
+        blst_fr value = ZERO;
+        for (size_t j = len; j-- > 0;) horner_step(&value, &factor, (const blst_fr *)f + j);
+        ((blst_fr *)out)[i] = value;
+    }
 }
 
 void acc_polynomial_divide_linear(void *out, const void *f, const void *z, size_t n) {
     const blst_fr factor = as_factor(z);
     blst_fr running = ZERO;
     for (size_t i = n; i-- > 0;) {
-        blst_fr_mul(&running, &running, &factor);
-        blst_fr_add(&running, &running, (const blst_fr *)f + i);
+        horner_step(&running, &factor, (const blst_fr *)f + i);
         ((blst_fr *)out)[i] = running;
     }
 }

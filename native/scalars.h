@@ -19,8 +19,11 @@ void acc_scalars_fold(void *out, acc_operation operation, const void *values, si
 /* out[i] = numerator / values[i]. If any value is 0, so is every output. */
 void acc_scalars_divide(void *out, const void *numerator, const void *values, size_t n);
 
-/* out[i] = x^i. */
-void acc_scalars_powers(void *out, const void *x, size_t n);
+/* out[i] = the product of the first i values, for i <= n. */
+void acc_scalars_running_products(void *out, const void *values, size_t n);
+
+/* out[i] = f(points[i]), where f has len coefficients. */
+void acc_polynomial_evaluate(void *out, const void *f, size_t len, const void *points, size_t n);
 
 /* Divides f, of n >= 1 coefficients, by X - z: out[0] = f(z), and the n - 1 after it are the quotient. */
 void acc_polynomial_divide_linear(void *out, const void *f, const void *z, size_t n);

@@ -48,6 +48,12 @@ def secret_key(request):
     return request.getfixturevalue(f"{request.param}_key")
 
 
+@pytest.fixture(scope="session", params=["secret", "public"])
+def dynamic_key(request, secret_key):
+    """Each scheme that has refresh and non-membership, under each of its keys."""
+    return secret_key if request.param == "secret" else secret_key.public
+
+
 @pytest.fixture(
     scope="session", params=["rsa-secret", "rsa-public", "bilinear-secret", "bilinear-public", "own"]
 )

@@ -19,9 +19,18 @@ def encode(x):
     return b"\0" + (x.encode("utf-8") if isinstance(x, str) else x)
 
 
-def prime(x):
-    h = int(hashlib.sha256(b"accumulators/prime/v1" + encode(x)).hexdigest(), 16)
+def blob(data):
+    n = len(data)
+    return (bytes([n]) if n < 128 else bytes([n % 128 + 128, n // 128])) + data
+
+
+def hash_to_prime(message):
+    h = int(hashlib.sha256(message).hexdigest(), 16)
     return int(gmpy2.next_prime(2**255 + (h >> 2) - 1))
+
+
+def prime(x):
+    return hash_to_prime(b"accumulators/prime/v1" + encode(x))
 
 
 def hash_to_field(message, tag):

@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import pytest
 from py_ecc import optimized_bls12_381 as ecc
 from py_ecc.bls.g2_primitives import pubkey_to_G1, signature_to_G2
 
-from accumulators import Accumulator, CapacityError, DecodeError, bilinear, dumps, loads
-from accumulators.schemes import bilinear_tree
+from accumulators import Accumulator, CapacityError, DecodeError, UpdateError, bilinear, dumps, loads
+from accumulators.schemes.bilinear import tree as bilinear_tree
 from tests import oracles
 from tests.oracles import IDENTITY, R, g1, product, scalar
 
@@ -150,3 +152,65 @@ def test_damaged_powers_are_refused():
         with pytest.raises(DecodeError, match=cause):
             loads(data)
     assert dumps(loads(good)) == good
+
+
+@pytest.mark.parametrize("half", ["secret", "public"])
+@pytest.mark.parametrize("batch", [3, 45])
+def test_absence_and_update_points_follow_their_definitions(bilinear_key, half, batch):
+    s, y, added = bilinear_key.secret, scalar("eve"), list(range(100, 100 + batch))
+    acc = Accumulator(bilinear_key if half == "secret" else bilinear_key.public, PEOPLE)
+    v = f(PEOPLE, -y)
+    assert bytes(acc.non_membership_witness("eve")) == g1(
+        (f(PEOPLE, s) - v) * pow(s + y, -1, R)
+    ) + v.to_bytes(32)
+
+    proof, U = acc.update(add=added, remove=PEOPLE[:2]).evidence, f(PEOPLE[2:], s)
+    on_the_way = [f(xs[:j], s) for xs in (PEOPLE[:2], added) for j in range(len(xs))]
+    factors = on_the_way if half == "secret" else [s**j for j in range(batch)]
+    assert bytes(proof.head[0]) == g1(U)
+    assert bytes(proof.points) == b"".join(g1(U * factor) for factor in factors)
+
+
+def test_a_members_witness_with_v_zero_is_no_absence(bilinear_key):
+    acc = Accumulator(bilinear_key, PEOPLE)
+    w = acc.witness("bob")
+    forged = bilinear.NonMembershipWitness.unsafe_wrap(w.data + bytes(32))
+    assert not bilinear_key.verify_non_membership(acc.digest, "bob", forged)
+    for v in (0, R):
+        with pytest.raises(DecodeError, match="non-zero scalar"):
+            bilinear.NonMembershipWitness(bytes(w) + v.to_bytes(32))
+
+
+def test_a_public_key_refuses_an_update_past_its_capacity():
+    acc = Accumulator(bilinear.generate_key(2).public, [1, 2])
+    with pytest.raises(CapacityError, match="capacity is 2"):
+        acc.update(add=[3])
+    assert list(acc) == [1, 2]
+    assert acc.update(add=[3, 4], remove=[1, 2]).digest == Accumulator(acc.key, [3, 4]).digest
+
+
+def test_damaged_update_points_never_give_a_witness(bilinear_key):
+    acc = Accumulator(bilinear_key, range(9))
+    w, update = acc.witness(0), acc.update(remove=range(1, 9))
+    good = bytes(update.evidence)
+    head, a, b, form = good[:-193], good[-193:-97], good[-97:-1], good[-1:]
+
+    # A component of small order survives the pairing, so only the check of the result can see it.
+    torsion = ecc.multiply(pubkey_to_G1(oracles.OUTSIDE_SUBGROUP), R)
+    x, y = ecc.normalize(ecc.add(pubkey_to_G1(bytes(update.evidence.points[-1])), torsion))
+    for data, cause in [
+        (head + b + a + form, "valid witness"),
+        (head + a + int(x).to_bytes(48) + int(y).to_bytes(48) + form, "outside the group"),
+        (head + a + form, "do not match"),
+        (head + a + b + b"\1", "valid witness"),
+    ]:
+        with pytest.raises(UpdateError, match=cause):
+            bilinear_key.refresh(0, w, [replace(update, evidence=bilinear.UpdateProof(data))])
+    for data, cause in [
+        (b[:-1] + bytes([b[-1] ^ 1]), "not on the curve"),
+        (g1(1) + bytes(48), "not an encoded"),
+    ]:
+        with pytest.raises(DecodeError, match=cause):
+            bilinear.UpdateProof(head + a + data + form)
+    with pytest.raises(DecodeError, match="in number"):
+        loads(dumps(replace(update, evidence=bilinear.UpdateProof(head + a + form))))

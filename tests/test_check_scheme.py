@@ -36,6 +36,13 @@ def test_a_class_is_enough(scheme):
         (broken(check_subset=lambda *_: True), "subset with a non-member"),
         (broken(generate=classmethod(lambda cls, capacity: None)), "return a key"),
         (broken(name=""), "name"),
+        (broken(apply_change=lambda self, state, change: (state, change.previous, None)), "new set's digest"),
+        (broken(check_update=lambda *_: True), "altered update"),
+        (broken(aggregated_witness=lambda *_: (b"",)), "aggregate must verify"),
+        (
+            broken(non_membership_witness=lambda *_: b"", check_non_membership=lambda *_: True),
+            "member's absence",
+        ),
         (broken(trapdoor=True), "without the secret"),
     ],
 )

@@ -1,19 +1,30 @@
 import math
+from dataclasses import replace
 
 import gmpy2
 import pytest
 
-from accumulators import Accumulator, rsa
+from accumulators import Accumulator, UpdateError, rsa
 from accumulators.groups import rsa as rsa_group
-from accumulators.schemes import unknown_order
-from tests.oracles import prime
+from accumulators.schemes.unknown_order import trees
+from tests.oracles import blob, hash_to_prime, prime
 
 PEOPLE = ["alice", "bob", 42, b"\xff", -7]
 
 
 def power(pk, xs):
-    value = int(gmpy2.powmod(pk.base, math.prod(map(prime, xs)), pk.modulus))
+    return fold(pk, int(gmpy2.powmod(pk.base, math.prod(map(prime, xs)), pk.modulus)))
+
+
+def fold(pk, value):
     return min(value, pk.modulus - value)
+
+
+def challenge(pk, base, *claims):
+    parts = [b"rsa" + pk.modulus.to_bytes(pk.group.width), base]
+    for xs, result in claims:
+        parts += [b"".join(prime(x).to_bytes(32) for x in xs), result]
+    return hash_to_prime(b"accumulators/exponentiation/v1" + b"".join(map(blob, parts)))
 
 
 def element(kind, pk, value, extra_bytes=0):
@@ -24,7 +35,9 @@ def element(kind, pk, value, extra_bytes=0):
 def accepted(pk, digest, x, w, extra_bytes=0):
     """Whether any verifier takes these integers as digest and witness."""
     A, single = element(rsa.Digest, pk, digest), element(rsa.Witness, pk, w, extra_bytes)
-    subset = element(rsa.SubsetWitness, pk, w, extra_bytes)
+    ell = challenge(pk, single.data, ([x], A.data))
+    Q = element(rsa.Witness, pk, fold(pk, pow(w, prime(x) // ell, pk.modulus)), extra_bytes)
+    subset = rsa.SubsetWitness.unsafe_wrap(single.data + Q.data)
     return {pk.verify(A, x, single), pk.verify_many(A, {x: single}), pk.verify_subset(A, [x], subset)}
 
 
@@ -46,10 +59,10 @@ def test_the_digest_is_the_same_when_the_witnesses_come_first(rsa_key):
 
 
 def test_large_sets_are_cut_into_blocks_with_the_same_results(rsa_key, monkeypatch):
-    monkeypatch.setattr(unknown_order, "_CHAIN_PRIMES", 4)
-    monkeypatch.setattr(unknown_order, "_TREE_PRIMES", 6)
+    monkeypatch.setattr(trees, "_CHAIN_PRIMES", 4)
+    monkeypatch.setattr(trees, "_TREE_PRIMES", 6)
     monkeypatch.setattr(rsa_group, "_ROOTS_AT_ONCE", 10)
-    monkeypatch.setattr(rsa, "_CHECKED_AT_ONCE", 10)
+    monkeypatch.setattr(rsa.public, "_CHECKED_AT_ONCE", 10)
     pk, acc = rsa_key.public, Accumulator(rsa_key.public, range(27))
     assert int(acc.digest) == power(pk, range(27))
     ws = dict(acc.witnesses())
@@ -104,3 +117,63 @@ def test_forgeries(rsa_key):
 def test_errors_that_cancel_in_a_product_do_not_pass_as_a_batch(rsa_key):
     pk, acc = rsa_key.public, Accumulator(rsa_key, PEOPLE)
     assert not pk.verify_many(acc.digest, {"alice": acc.witness("bob"), "bob": acc.witness("alice")})
+
+
+@pytest.mark.parametrize("half", ["secret", "public"])
+def test_absence_and_proofs_follow_their_definitions(rsa_key, half, monkeypatch):
+    monkeypatch.setattr(trees, "_CHAIN_PRIMES", 2)
+    pk, width = rsa_key.public, rsa_key.public.group.width
+    acc = Accumulator(rsa_key if half == "secret" else pk, PEOPLE)
+
+    def written(base, exponent):
+        return fold(pk, int(gmpy2.powmod(base, exponent, pk.modulus))).to_bytes(width)
+
+    P, y = math.prod(map(prime, PEOPLE)), prime("eve")
+    a = pow(P, -1, y)
+    assert bytes(acc.non_membership_witness("eve")) == a.to_bytes(32) + written(pk.base, (a * P - 1) // y)
+
+    old, removed, added = bytes(acc.digest), PEOPLE[:3], ["x", "y"]
+    update, U = acc.update(add=added, remove=removed), power(pk, PEOPLE[3:])
+    ell = challenge(pk, U.to_bytes(width), (removed, old), (added, bytes(update.digest)))
+    quotients = [written(U, math.prod(map(prime, xs)) // ell) for xs in (removed, added)]
+    assert bytes(update.evidence) == b"".join([U.to_bytes(width), *quotients])
+
+
+def test_forged_absences(rsa_key):
+    pk, acc = rsa_key.public, Accumulator(rsa_key, PEOPLE)
+    (a, d), y, N = acc.non_membership_witness("eve").absence, prime("eve"), pk.modulus
+    d = int.from_bytes(d)
+
+    def denies(digest, x, a, d, extra_bytes=0):
+        witness = rsa.NonMembershipWitness.unsafe_wrap(
+            a.to_bytes(32) + d.to_bytes(pk.group.width + extra_bytes)
+        )
+        return pk.verify_non_membership(element(rsa.Digest, pk, digest), x, witness)
+
+    A = int(acc.digest)
+    assert denies(A, "eve", a, d)
+    assert not denies(A, "bob", a, d)
+    assert not denies(A, "eve", a, N - d)
+    assert not denies(A, "eve", a, d, extra_bytes=1)
+    assert not denies(0, "bob", 1, 0)
+    # (a + y, d·A) satisfies the equation too. In the empty set, a = 1 leaves room for it in 32 bytes.
+    assert denies(pk.base, "eve", 1, 1)
+    assert not denies(pk.base, "eve", 1 + y, pk.base)
+
+
+def test_the_challenge_binds_a_subset_proof_to_its_whole_statement(rsa_key):
+    """Knowing ℓ first, anyone could pick w and Q, and then the digest that they prove."""
+    pk, w, Q = rsa_key.public, 4, 9
+    base = w.to_bytes(pk.group.width)
+    ell = challenge(pk, base, (["eve"], bytes(pk.group.width)))
+    digest = fold(pk, pow(Q, ell, pk.modulus) * pow(w, prime("eve") % ell, pk.modulus) % pk.modulus)
+    forged = rsa.SubsetWitness(base + Q.to_bytes(pk.group.width))
+    assert not pk.verify_subset(element(rsa.Digest, pk, digest), ["eve"], forged)
+
+
+def test_an_update_to_a_digest_that_is_no_unit_is_an_update_error(rsa_key):
+    acc = Accumulator(rsa_key, PEOPLE)
+    w, update = acc.witness("bob"), acc.update(remove=[42])
+    for digest in (element(rsa.Digest, rsa_key.public, rsa_key.factors[0]), rsa.Digest(b"\1" * 300)):
+        with pytest.raises(UpdateError, match="damaged"):
+            rsa_key.refresh("bob", w, [replace(update, digest=digest)])

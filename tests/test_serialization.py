@@ -24,7 +24,18 @@ HEADER = b"ACC\1"
 
 def everything(key):
     acc = Accumulator(key, ELEMENTS)
-    return [key, acc, acc.digest, acc.witness(42), acc.witnesses(), acc.subset_witness([42, ""])]
+    updates = [Accumulator(k, ELEMENTS).update(add=["x", 7], remove=[42]) for k in (key, key.public)]
+    absent = [] if key.name == "hash-list" else [acc.non_membership_witness("eve")]
+    return [
+        *updates,
+        *absent,
+        key,
+        acc,
+        acc.digest,
+        acc.witness(42),
+        acc.witnesses(),
+        acc.subset_witness([42, ""]),
+    ]
 
 
 def test_round_trip(key):
@@ -74,7 +85,7 @@ def test_expect_refuses_other_types(secret_key):
 
 
 def test_damaged_data_is_refused_or_is_the_one_encoding_of_something(rsa_key, rng):
-    for value in everything(bilinear.generate_key(6).public) + everything(rsa_key) + everything(HashList()):
+    for value in everything(bilinear.generate_key(8).public) + everything(rsa_key) + everything(HashList()):
         data = dumps(value, secret=True)
         for cut in {0, 3, 4, 5, len(data) // 2, len(data) - 1}:
             with pytest.raises(DecodeError, match="truncated"):
@@ -111,8 +122,8 @@ def test_damaged_data_is_refused_or_is_the_one_encoding_of_something(rsa_key, rn
         (b"\x08\2\1\1", "not due there"),
         (b"\x02\1\x08\2\2a", "tagged int"),
         (b"\x02\1\x0a\2", "invalid"),
-        (b"\x12\x80\2" + bytes(255) + b"\1", "between 2 and half"),
-        (b"\x13\x80\2" + b"\xff" * 256, "between 2 and half"),
+        (b"\x12\x80\2" + bytes(255) + b"\1", "cannot be 1"),
+        (b"\x13\x80\2" + b"\xff" * 256, "between 1 and half"),
         (b"\x13\x02ab", "takes from 256"),
         (b"\x10\x05\2\0\x0f\1\4", "leading zero"),
         (b"\x10\x04\1\x0f\1\4", "modulus"),

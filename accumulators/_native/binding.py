@@ -11,7 +11,7 @@ __all__ = ["call", "ffi", "lib"]
 _FAILURES: dict[int, tuple[type[Exception], str]] = {
     lib.ACC_ERR_RANGE: (ValueError, "a value is out of range for this operation"),
     lib.ACC_ERR_MEMORY: (MemoryError, "the C core ran out of memory"),
-    lib.ACC_ERR_ENCODING: (DecodeError, "the bytes are not a compressed BLS12-381 point"),
+    lib.ACC_ERR_ENCODING: (DecodeError, "the bytes are not an encoded BLS12-381 point"),
     lib.ACC_ERR_CURVE: (DecodeError, "a point is not on the curve"),
     lib.ACC_ERR_SUBGROUP: (DecodeError, "a point is outside the group of prime order"),
     lib.ACC_ERR_CANCELLED: (InterruptedError, "the call was cancelled"),

@@ -41,6 +41,18 @@ def decompress(group: int, data: Buffer) -> bytearray:
     )
 
 
+def serialize(points: Buffer) -> bytearray:
+    out = bytearray(len(points))
+    call(lib.acc_g1_serialize, out, points, count(points, G1_BYTES))
+    return out
+
+
+def deserialize_on_curve(data: Buffer) -> bytearray:
+    out = bytearray(len(data))
+    call(lib.acc_g1_deserialize_on_curve, out, data, count(data, G1_BYTES))
+    return out
+
+
 def sum_of_multiples(group: int, points: Buffer, scalars: Buffer) -> bytearray:
     out = bytearray(group * G1_BYTES)
     n = count(points, len(out), count(scalars, SCALAR_BYTES))

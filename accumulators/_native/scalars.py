@@ -42,10 +42,16 @@ def divide(numerator: Buffer, values: Buffer) -> bytearray:
     )
 
 
-def powers(x: Buffer, n: int) -> bytearray:
-    count(x, SCALAR_BYTES, 1)
-    out = bytearray(n * SCALAR_BYTES)
-    call(lib.acc_scalars_powers, out, x, n)
+def running_products(values: Buffer) -> bytearray:
+    out = bytearray(len(values) + SCALAR_BYTES)
+    call(lib.acc_scalars_running_products, out, values, count(values, SCALAR_BYTES))
+    return out
+
+
+def evaluate(f: Buffer, points: Buffer) -> bytearray:
+    """By Horner's rule at each point, so in quadratic time."""
+    out, lengths = bytearray(len(points)), (count(f, SCALAR_BYTES), count(points, SCALAR_BYTES))
+    call(lib.acc_polynomial_evaluate, out, f, lengths[0], points, lengths[1])
     return out
 
 

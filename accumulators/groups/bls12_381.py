@@ -46,6 +46,9 @@ class Scalars:
     def __sub__(self, other: "Scalars") -> "Scalars":
         return Scalars(scalars.apply(scalars.SUBTRACT, self.data, other.data))
 
+    def __neg__(self) -> "Scalars":
+        return Scalars(bytes(len(self.data))) - self
+
     def __mul__(self, other: "Scalars") -> "Scalars":
         return Scalars(scalars.apply(scalars.MULTIPLY, self.data, other.data))
 
@@ -64,7 +67,21 @@ class Scalars:
 
     def powers(self, n: int) -> "Scalars":
         """The first n powers of this one scalar, from the 0th."""
-        return Scalars(scalars.powers(self.data, n))
+        return Scalars(self.data * n).running_products().part(0, n)
+
+    def running_products(self) -> "Scalars":
+        """1, the first value, the product of the first two, and so on to the product of all."""
+        return Scalars(scalars.running_products(self.data))
+
+    def part(self, start: int, stop: int) -> "Scalars":
+        return Scalars(self.data[start * SCALAR_BYTES : stop * SCALAR_BYTES])
+
+    def backwards(self) -> "Scalars":
+        out = bytearray(len(self.data))
+        source, target = memoryview(self.data).cast("Q"), memoryview(out).cast("Q")
+        for word in range(4):
+            target[word::4] = source[word::4][::-1]
+        return Scalars(out)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -143,6 +160,14 @@ class G1Vector:
         if len(data) % (G1_BYTES // 2):
             raise DecodeError(f"{len(data)} bytes are not a whole number of G1 points")
         return cls(affine=curve.decompress(1, data))
+
+    @classmethod
+    def unsafe_from_uncompressed(cls, data: bytes) -> Self:
+        """Checks the curve but not the subgroup. Whatever is computed from these must be checked instead."""
+        return cls(affine=curve.deserialize_on_curve(data))
+
+    def uncompressed(self) -> bytes:
+        return bytes(curve.serialize(self.affine))
 
     def __bytes__(self) -> bytes:
         return bytes(curve.compress(1, self.affine))

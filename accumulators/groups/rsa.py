@@ -27,6 +27,9 @@ class RsaGroup:
         self.modulus = modulus
         self.ring = Modulus(modulus)
         self.width = self.ring.width
+        self.identity = self.ring.pack(1)
+        #: Tells this group from any other in a hash.
+        self.label = b"rsa" + modulus.to_bytes(self.width)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return RsaGroup, (self.modulus,)
@@ -47,13 +50,22 @@ class RsaGroup:
     def pow_shared_base_var(self, bases: Buffer, exponents: Buffer, length: int, share: int) -> bytearray:
         return self.ring.fold(self.ring.pow_shared_base_var(bases, exponents, length, share))
 
+    def multiply(self, a: Buffer, b: Buffer) -> bytearray:
+        return self.ring.fold(self.ring.product(b"".join([a, b]), self.width))
+
+    def invert_var(self, element: Buffer) -> bytearray:
+        """Raises ZeroDivisionError for an integer that is not a unit."""
+        from gmpy2 import invert
+
+        return self.ring.fold(bytearray(invert(int.from_bytes(element), self.modulus).to_bytes(self.width)))
+
 
 class _Half:
     """The squares modulo one safe prime p: a group of prime order (p − 1)/2."""
 
     def __init__(self, p: int, other: int, base: int, group: RsaGroup) -> None:
         self.field, self.order = Modulus(p), Modulus(p >> 1)
-        self.base = self.field.pack(base % p)
+        self.base, self.minus_one = self.field.pack(base % p), self.order.pack((p >> 1) - 1)
         is_square = self.field.pow(self.base, self.order.pack(p >> 1), self.order.width) == self.field.pack(1)
         if not is_square or base % p == 1:
             raise ValueError("the base must generate the squares modulo N")
@@ -74,6 +86,18 @@ class FactoredRsaGroup:
 
     def product(self, factors: Buffer, length: int) -> Exponent:
         return [half.order.product(factors, length) for half in self._halves]
+
+    def multiply(self, exponent: Exponent, factors: Buffer, length: int) -> Exponent:
+        return [
+            half.order.product(part + half.order.product(factors, length), half.order.width)
+            for half, part in zip(self._halves, exponent, strict=True)
+        ]
+
+    def subtract(self, minuend: Exponent, subtrahend: Exponent) -> Exponent:
+        return [
+            half.order.combine((half.order.pack(1), a, len(a)), (half.minus_one, b, len(b)))
+            for half, a, b in zip(self._halves, minuend, subtrahend, strict=True)
+        ]
 
     def divide(self, exponent: Exponent, factors: Buffer, length: int) -> Exponent:
         """The exponent over the product of the factors."""

@@ -1,12 +1,17 @@
 """The interface of every scheme, built in or a researcher's own."""
 
+import operator
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Self, SupportsIndex, cast
 
-from accumulators.elements import Element, as_list, encode, encode_all
-from accumulators.progress import Progress, counted, tracking
+from accumulators.elements import Element, as_list, describe, encode, encode_all
+from accumulators.errors import NotMemberError, UnsupportedError, UpdateError
+from accumulators.progress import Progress, counted, stage, tracking
+from accumulators.schemes.update import Change, Update, last_addition, require_absent, require_chain
 from accumulators.schemes.values import Witnesses
+
+Pairs = Mapping[Any, Any] | Iterable[tuple[Element, Any]]
 
 
 class _NoLimit:
@@ -69,6 +74,31 @@ class Scheme(ABC):
     def check_subset(self, digest: Any, xs: list[bytes], w: Any) -> bool:
         return isinstance(w, tuple) and len(w) == len(xs) and self.check_many(digest, xs, w)
 
+    def aggregated_witness(self, digest: Any, xs: list[bytes], ws: Sequence[Any]) -> Any:
+        """What `subset_witness` would give, from the valid witnesses of a sorted subset that is not empty."""
+        if type(self).check_subset is not Scheme.check_subset:
+            raise self._lacks("aggregation")
+        return tuple(ws)
+
+    def apply_change(self, state: Any, change: Change) -> tuple[Any, Any, Any]:
+        """The new state, its digest, and the update's evidence. The old state must stay as it is."""
+        state = self.build(sorted(change.result))
+        return state, self.digest(state), None
+
+    def check_update(self, update: Update) -> bool:
+        raise self._lacks("proofs of updates")
+
+    def refreshed_witness(self, x: bytes, w: Any, updates: Sequence[Update], restart: bool) -> Any:
+        """Carries a valid witness of either kind over a chain of updates that do not mention x. With
+        `restart`, the first update adds x, and w is of no use. The caller checks the result."""
+        raise self._lacks("refresh")
+
+    def non_membership_witness(self, state: Any, x: bytes) -> Any:
+        raise self._lacks("non-membership")
+
+    def check_non_membership(self, digest: Any, x: bytes, w: Any) -> bool:
+        raise self._lacks("non-membership")
+
     @property
     def public(self) -> "Scheme":
         """This key without its secret."""
@@ -81,28 +111,17 @@ class Scheme(ABC):
 
     def verify(self, digest: object, x: Element, witness: object) -> bool:
         """Whether the witness shows that x is in the digest's set."""
-        try:
-            encoded = encode(x)
-        except UnicodeEncodeError:
-            return False
-        return self._holds(digest, encoded, witness)
+        return (encoded := _encode_one(x)) is not None and self._holds(digest, encoded, witness)
 
-    def verify_many(
-        self,
-        digest: object,
-        witnesses: Mapping[Any, Any] | Iterable[tuple[Element, Any]],
-        *,
-        progress: Progress = None,
-    ) -> bool:
+    def verify_non_membership(self, digest: object, x: Element, witness: object) -> bool:
+        """Whether the witness shows that x is not in the digest's set."""
+        self._require("check_non_membership", "non-membership")
+        return (encoded := _encode_one(x)) is not None and self._denies(digest, encoded, witness)
+
+    def verify_many(self, digest: object, witnesses: Pairs, *, progress: Progress = None) -> bool:
         """Whether every witness holds. Takes a mapping from elements to witnesses, or such pairs."""
-        if isinstance(witnesses, Witnesses):
-            xs: list[bytes] | None = list(witnesses.members)
-            ws = witnesses.in_order
-        else:
-            pairs = as_list(witnesses.items() if hasattr(witnesses, "items") else witnesses)  # type: ignore[arg-type]
-            if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
-                raise TypeError("expected a mapping from elements to witnesses, or (element, witness) pairs")
-            xs, ws = _encode_claimed([x for x, _ in pairs]), [w for _, w in pairs]
+        given, ws = _unzip(witnesses)
+        xs = witnesses.encoded if isinstance(witnesses, Witnesses) else _encode_claimed(given)
         if xs is None:
             return False
         with tracking(progress, len(xs), "verify"):
@@ -120,13 +139,79 @@ class Scheme(ABC):
                 return self.check_many(digest, [], []) and type(witness) is type(digest) and witness == digest
             return bool(self.check_subset(digest, subset, witness))
 
+    def verify_update(self, old_digest: object, update: object) -> bool:
+        """Whether exactly the update's changes lead from the old digest to its new one."""
+        self._require("check_update", "proofs of updates")
+        return (
+            isinstance(update, Update)
+            and update.previous == old_digest
+            and self._judge(self.check_update, update)
+        )
+
+    def refresh(
+        self, x: Element, witness: Any, updates: Iterable[Update], *, progress: Progress = None
+    ) -> Any:
+        """A witness of either kind, carried over consecutive updates in one pass and then checked."""
+        self._require("refreshed_witness", "refresh")
+        encoded, chain = encode(x), [updates] if isinstance(updates, Update) else list(updates)
+        if not all(isinstance(update, Update) for update in chain):
+            raise TypeError("updates must be what Accumulator.update returns; decode bytes with loads first")
+        if not chain:
+            return witness
+        require_chain(chain)
+        if self._holds(chain[0].previous, encoded, witness):
+            holds, start = self._holds, last_addition(chain, x, encoded)
+        elif self._denies(chain[0].previous, encoded, witness):
+            holds, start = self._denies, None
+            require_absent(chain, x, encoded)
+        else:
+            raise UpdateError(
+                f"the witness for {describe(x)} does not hold where the updates start: "
+                "one is missing, the first was already applied, or they are another accumulator's"
+            )
+        with tracking(progress, sum(len(u.added) + len(u.removed) for u in chain), "refresh"):
+            witness = self.refreshed_witness(encoded, witness, chain[start:], start is not None)
+        if not holds(chain[-1].digest, encoded, witness):
+            raise UpdateError("the updates are damaged: they do not lead to a valid witness")
+        return witness
+
+    def aggregate(self, digest: Any, witnesses: Pairs, *, progress: Progress = None) -> Any:
+        """One subset witness from single ones, with neither the set nor the secret."""
+        given, ws = _unzip(witnesses)
+        xs = encode_all(given)
+        with tracking(progress, len(xs), "aggregate"):
+            with stage(0, 0.1):
+                if not self.check_many(digest, xs, ws):
+                    bad = (
+                        describe(x) for x, w in zip(given, ws, strict=True) if not self.verify(digest, x, w)
+                    )
+                    raise NotMemberError(
+                        f"the witness for {next(bad, 'no element')} does not hold for this digest"
+                    )
+            subset = dict(sorted(zip(xs, ws, strict=True), key=operator.itemgetter(0)))
+            with stage(0.1, 1):
+                return self.aggregated_witness(digest, list(subset), list(subset.values())) if xs else digest
+
     def _holds(self, digest: object, x: bytes, w: object) -> bool:
+        return self._judge(self.check, digest, x, w)
+
+    def _denies(self, digest: object, x: bytes, w: object) -> bool:
+        return self._judge(self.check_non_membership, digest, x, w)
+
+    def _judge(self, check: Callable[..., object], *claim: object) -> bool:
         try:
-            return bool(self.check(digest, x, w))
+            return bool(check(*claim))
         except MemoryError:
             raise
         except Exception:  # A forger chooses the types, and a scheme's author need not foresee them all.
             return False
+
+    def _require(self, method: str, operation: str) -> None:
+        if getattr(type(self), method) is getattr(Scheme, method):
+            raise self._lacks(operation)
+
+    def _lacks(self, operation: str) -> UnsupportedError:
+        return UnsupportedError(f"the scheme {self.name!r} has no {operation}; rsa and bilinear do")
 
     def __eq__(self, other: object) -> bool:
         return self is other or (type(other) is type(self) and other.__getstate__() == self.__getstate__())
@@ -148,3 +233,19 @@ def _encode_claimed(xs: Iterable[Element]) -> list[bytes] | None:
         return encode_all(xs)
     except UnicodeEncodeError:
         return None
+
+
+def _encode_one(x: Element) -> bytes | None:
+    try:
+        return encode(x)
+    except UnicodeEncodeError:
+        return None
+
+
+def _unzip(witnesses: Any) -> tuple[Iterable[Element], Sequence[Any]]:
+    if isinstance(witnesses, Witnesses):
+        return witnesses, witnesses.in_order
+    pairs = as_list(witnesses.items() if hasattr(witnesses, "items") else witnesses)
+    if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
+        raise TypeError("expected a mapping from elements to witnesses, or (element, witness) pairs")
+    return [x for x, _ in pairs], [w for _, w in pairs]

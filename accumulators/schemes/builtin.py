@@ -1,38 +1,12 @@
 """What the built-in algebraic schemes have in common."""
 
-import itertools
 import operator
 from abc import abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
 from typing import Any, NoReturn, Self, SupportsIndex
 
 from accumulators.schemes.base import Scheme
-
-_REPRESENTATIVE_BYTES = 32
-
-
-@dataclass(frozen=True)
-class Members:
-    """Encoded elements, and the prime or scalar of each in one buffer."""
-
-    elements: list[bytes] = field(repr=False)
-    representatives: bytearray = field(repr=False)
-
-    def split(self, xs: list[bytes]) -> tuple[bytearray, bytearray]:
-        """The representatives of some members, in the order given, and those of all the others."""
-        if xs == self.elements:
-            return self.representatives, bytearray()
-        if len(xs) == 1:
-            positions = [self.elements.index(xs[0])]
-        else:
-            index = dict(zip(self.elements, range(len(self.elements)), strict=True))
-            positions = [index[x] for x in xs]
-        data, width = memoryview(self.representatives), _REPRESENTATIVE_BYTES
-        cuts = [-1, *sorted(positions), len(self.elements)]
-        chosen = [data[i * width : (i + 1) * width] for i in positions]
-        others = [data[(i + 1) * width : j * width] for i, j in itertools.pairwise(cuts)]
-        return bytearray().join(chosen), bytearray().join(others)
+from accumulators.schemes.update import Update
 
 
 class SecretState:
@@ -58,9 +32,9 @@ class BuiltInKey(Scheme):
     @abstractmethod
     def from_bytes(cls, data: bytes) -> Self: ...
 
-    def _holds(self, digest: object, x: bytes, w: object) -> bool:
-        """`check` foresees every input here, so an exception is a fault and must not pass for a verdict."""
-        return self.check(digest, x, w)
+    def _judge(self, check: Callable[..., object], *claim: object) -> bool:
+        """These checks foresee every input, so an exception is a fault and must not pass for a verdict."""
+        return bool(check(*claim))
 
     def witness(self, state: Any, x: bytes) -> Any:
         return self.witnesses(state, [x])[0]
@@ -93,6 +67,18 @@ class TrapdoorKey(BuiltInKey):
 
     def check_subset(self, digest: Any, xs: list[bytes], w: Any) -> bool:
         return self.verifier.check_subset(digest, xs, w)
+
+    def check_non_membership(self, digest: Any, x: bytes, w: Any) -> bool:
+        return self.verifier.check_non_membership(digest, x, w)
+
+    def check_update(self, update: Update) -> bool:
+        return self.verifier.check_update(update)
+
+    def refreshed_witness(self, x: bytes, w: Any, updates: Sequence[Update], restart: bool) -> Any:
+        return self.verifier.refreshed_witness(x, w, updates, restart)
+
+    def aggregated_witness(self, digest: Any, xs: list[bytes], ws: Sequence[Any]) -> Any:
+        return self.verifier.aggregated_witness(digest, xs, ws)
 
 
 def whole_number(name: str, value: object) -> int:

@@ -1,18 +1,27 @@
 """Digests and witnesses, singly and in bulk."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, Self, TypeVar, overload
+from typing import Any, ClassVar, Generic, Self, TypeVar, overload
 
 from accumulators._native.buffers import Buffer, count, rows
 from accumulators.caching import lazy
 from accumulators.elements import Element, encode
 
 
+def title(kind: type) -> str:
+    """A type's name as users write it, such as rsa.Witness."""
+    scheme = re.match(r"accumulators\.schemes\.(\w+)\.", kind.__module__)
+    return f"{scheme[1]}.{kind.__name__}" if scheme else kind.__name__
+
+
 class Value:
     """A built-in scheme's digest or witness. `bytes(value)` encodes it; `Type(bytes)` checks and decodes."""
 
     __slots__ = ("_data",)
+    #: Whether many of these can share one buffer.
+    packs: ClassVar[bool] = False
 
     def __init__(self, encoded: bytes) -> None:
         self._data = bytes(self.decode_many(bytes(memoryview(encoded)), 1))
@@ -36,7 +45,7 @@ class Value:
 
     @classmethod
     def encode_many(cls, data: Buffer) -> bytes:
-        raise NotImplementedError
+        return bytes(data)
 
     def __bytes__(self) -> bytes:
         return self.encode_many(self._data)
@@ -51,8 +60,8 @@ class Value:
         return type(self), (bytes(self),)
 
     def __repr__(self) -> str:
-        encoded, scheme = bytes(self), type(self).__module__.rpartition(".")[2]
-        return f"<{scheme}.{type(self).__name__} {encoded[:8].hex()}…, {len(encoded)} bytes>"
+        encoded, name = bytes(self), title(type(self))
+        return f"<{name} {encoded[:8].hex()}…, {len(encoded)} bytes>"
 
 
 V = TypeVar("V", bound=Value)
@@ -93,22 +102,22 @@ class Packed(Sequence[V], Generic[V]):
 def compact(values: Sequence[Any]) -> Sequence[Any]:
     """The values packed if they can be, and otherwise as a tuple."""
     first = values[0] if values else None
-    return (isinstance(first, Value) and Packed.of(type(first), values)) or tuple(values)
+    return (isinstance(first, Value) and first.packs and Packed.of(type(first), values)) or tuple(values)
 
 
 class Witnesses(Mapping[Element, Any]):
     """A read-only mapping from elements to their witnesses."""
 
     def __init__(self, members: Mapping[bytes, Element], witnesses: Sequence[Any]) -> None:
+        """`members` maps each encoded element to the form that it was given in, in the witnesses' order."""
         if len(members) != len(witnesses):
             raise ValueError(f"there are {len(witnesses)} witnesses for {len(members)} distinct elements")
-        #: Each encoded element with the form that it was given in, in the order of `in_order`.
-        self.members = members
+        self.encoded, self._elements = list(members), list(members.values())
         self.in_order = witnesses
 
     @lazy
     def _positions(self) -> dict[bytes, int]:
-        return dict(zip(self.members, range(len(self.members)), strict=True))
+        return dict(zip(self.encoded, range(len(self)), strict=True))
 
     def __getitem__(self, x: Element) -> Any:
         if (position := self._positions.get(encode(x))) is None:
@@ -116,13 +125,13 @@ class Witnesses(Mapping[Element, Any]):
         return self.in_order[position]
 
     def __iter__(self) -> Iterator[Element]:
-        return iter(self.members.values())
+        return iter(self._elements)
 
     def __len__(self) -> int:
-        return len(self.members)
+        return len(self._elements)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Witnesses, (self.members, self.in_order)
+        return Witnesses, (dict(zip(self.encoded, self._elements, strict=True)), self.in_order)
 
     def __repr__(self) -> str:
         return f"<Witnesses of {len(self):,} elements>"

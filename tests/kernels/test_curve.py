@@ -5,7 +5,7 @@ import pytest
 from accumulators import DecodeError
 from accumulators._native import curve
 from accumulators.groups.bls12_381 import G1, G2, G1Vector, Scalars, pairings_cancel_var
-from accumulators.schemes.bilinear_tree import all_witnesses
+from accumulators.schemes.bilinear.tree import all_witnesses
 from tests import oracles
 from tests.oracles import R
 
@@ -97,10 +97,10 @@ def test_decompression_accepts_only_canonical_points_of_the_subgroup(n, rng):
         (oracles.OFF_CURVE, "not on the curve"),
         (oracles.OUTSIDE_SUBGROUP, "outside the group"),
         (oracles.compressed_x(0), "outside the group"),
-        ((int.from_bytes(small) + oracles.P).to_bytes(48), "not a compressed"),
-        (bytes([small[0] & 0x7F]) + small[1:], "not a compressed"),
-        (bytes([small[0] | 0x40]) + small[1:], "not a compressed"),
-        (b"\xe0" + bytes(47), "not a compressed"),
+        ((int.from_bytes(small) + oracles.P).to_bytes(48), "not an encoded"),
+        (bytes([small[0] & 0x7F]) + small[1:], "not an encoded"),
+        (bytes([small[0] | 0x40]) + small[1:], "not an encoded"),
+        (b"\xe0" + bytes(47), "not an encoded"),
     ]:
         for data in (bad + bytes(good), bytes(good) + bad):
             with pytest.raises(DecodeError, match=cause):

@@ -21,6 +21,8 @@ def test_vector_arithmetic(rng):
     assert list(A * C) == [x * c % R for x in a]
     assert list(C / B) == [c * pow(y, -1, R) % R for y in b]
     assert list(A.sum().join(B.product())) == [sum(a) % R, product(b)]
+    assert list(-A.backwards()) == [-x % R for x in reversed(a)]
+    assert list(B.running_products()) == [product(b[:i]) for i in range(41)]
     assert list(C.powers(5)) == [pow(c, i, R) for i in range(5)]
     with pytest.raises(ValueError, match="bytes are not"):
         A + Scalars.of(1, 2, 3)
@@ -51,3 +53,9 @@ def test_multiply_and_divide(lengths, rng):
     assert evaluate(h, x) == evaluate(f, x) * evaluate(g, x) % R
     q = polynomials.quotient(h, Scalars.of(z))
     assert evaluate(q, x) * (x - z) % R == (evaluate(h, x) - evaluate(h, z)) % R
+
+
+@pytest.mark.parametrize(("coefficients", "points"), [(0, 0), (5, 5), (129, 129), (7, 200), (600, 600)])
+def test_evaluation_at_many_points(coefficients, points, rng):
+    h, xs = sample(rng, coefficients), sample(rng, points)
+    assert list(polynomials.evaluate(Scalars.of(*h), Scalars.of(*xs))) == [evaluate(h, x) for x in xs]

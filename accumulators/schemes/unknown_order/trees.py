@@ -1,12 +1,13 @@
-"""Accumulating primes in any group whose order nobody present knows. Primes are packed."""
+"""Digests and witnesses from scratch."""
 
 import itertools
 import math
-from typing import Any, Protocol
+from typing import Any
 
 from accumulators._native.buffers import Buffer, count, rows
 from accumulators._native.primes import PRIME_BYTES
 from accumulators.progress import stage, step
+from accumulators.schemes.unknown_order.group import Group, pack_exponents
 
 _FAN_OUT = 4
 # Bounds on the primes in one exponent and in one tree. They keep big-integer steps, which cannot be
@@ -15,22 +16,23 @@ _CHAIN_PRIMES = 1 << 12
 _TREE_PRIMES = 1 << 16
 
 
-class Group(Protocol):
-    width: int
-
-    def pow_var(self, bases: Buffer, exponents: Buffer, length: int) -> bytearray: ...
-    def pow_shared_base_var(self, bases: Buffer, exponents: Buffer, length: int, share: int) -> bytearray: ...
-
-
 def accumulate(group: Group, base: Buffer, primes: Buffer) -> Buffer:
     """base^∏p."""
-    starts = range(0, count(primes, PRIME_BYTES), _CHAIN_PRIMES)
-    for index, start in enumerate(starts):
-        part = rows(primes, PRIME_BYTES, start, start + _CHAIN_PRIMES)
-        ((product,), *_) = _product_tree(part)
-        with step(index, len(starts)):
-            base = group.pow_var(base, product.to_bytes(len(part)), len(part))
+    parts = chunks(primes)
+    for index, part in enumerate(parts):
+        with step(index, len(parts)):
+            base = group.pow_var(base, product(part).to_bytes(len(part)), len(part))
     return base
+
+
+def chunks(primes: Buffer) -> list[memoryview]:
+    starts = range(0, count(primes, PRIME_BYTES), _CHAIN_PRIMES)
+    return [rows(primes, PRIME_BYTES, start, start + _CHAIN_PRIMES) for start in starts]
+
+
+def product(primes: Buffer) -> Any:
+    """As a GMP integer."""
+    return _product_tree(primes or (1).to_bytes(PRIME_BYTES))[0][0]
 
 
 def all_witnesses(group: Group, base: Buffer, primes: Buffer) -> bytearray:
@@ -48,8 +50,7 @@ def all_witnesses(group: Group, base: Buffer, primes: Buffer) -> bytearray:
     for depth, (parents, children) in enumerate(itertools.pairwise(levels)):
         share = _fan_out(len(children))
         exponents = [parents[i // share] // child for i, child in enumerate(children)]
-        length = (max(exponents).bit_length() + 7) // 8
-        packed = b"".join([e.to_bytes(length) for e in exponents]).ljust(len(parents) * share * length, b"\0")
+        packed, length = pack_exponents(exponents + [0] * (len(parents) * share - len(children)))
         with step(depth, len(levels) - 1):
             values = group.pow_shared_base_var(values, packed, length, share)
         del values[len(children) * group.width :]

@@ -33,13 +33,25 @@ _COEFFICIENTS_AT_ONCE = 1 << 19
 def all_witnesses(powers: G1Vector, cofactor: Scalars, roots: Scalars) -> bytearray:
     """(cofactor·∏(others))(s)·G for each root, where the monic cofactor covers the rest of the set."""
     n = len(roots)
-    points = as_words(powers.part(0, n + len(cofactor) - 1).affine, 1, -1, POINT_WORDS)
-    share = 0.5 * (1 - n / points.shape[1])
-    if len(cofactor) > 1:
-        with stage(0, share):
-            points = _restrict(points, as_words(cofactor.data, 1, 1, -1, SCALAR_WORDS), n)
+    share = 0.5 * (1 - n / (n + len(cofactor) - 1))
+    with stage(0, share):
+        points = as_words(times_powers(powers, cofactor, n).affine, 1, n, POINT_WORDS)
     with stage(share, 1):
         return bytearray(as_buffer(_descend(points, as_words(roots.data, 1, n, SCALAR_WORDS))))
+
+
+def times_powers(powers: G1Vector, f: Scalars, n: int) -> G1Vector:
+    """s^j·f(s)·G for j < n, where f is monic."""
+    degree = len(f) - 1
+    if degree == 0:
+        return powers.part(0, n)
+    size = 1 << (max(n, -(-degree // MAX_COMBINE_TERMS)) - 1).bit_length()
+    spare, points = -degree % size, as_words(powers.part(0, n + degree).affine, 1, -1, POINT_WORDS)
+    with stage(0, 0.7):
+        products = MiddleProducts(_pad(points, 0, spare + size - n), size)
+    with stage(0.7, 1):
+        shifted = products.of(_pad(as_words(f.data, 1, 1, -1, SCALAR_WORDS), 0, spare))
+    return G1Vector(affine=as_buffer(shifted[0, 0, :n]))
 
 
 def _pad(values: Words, before: int, after: int) -> Words:
@@ -47,17 +59,6 @@ def _pad(values: Words, before: int, after: int) -> Words:
     if not before + after:
         return values
     return np.pad(values, [(0, 0)] * (values.ndim - 2) + [(before, after), (0, 0)])
-
-
-def _restrict(points: Words, cofactor: Words, n: int) -> Words:
-    """The first n of the points s^j·cofactor(s)·G."""
-    degree = cofactor.shape[2] - 1
-    size = 1 << (max(n, -(-degree // MAX_COMBINE_TERMS)) - 1).bit_length()
-    spare = -degree % size
-    with stage(0, 0.7):
-        products = MiddleProducts(_pad(points, 0, spare + size - n), size)
-    with stage(0.7, 1):
-        return products.of(_pad(cofactor, 0, spare))[:, 0, :n]
 
 
 @cache

@@ -1,0 +1,59 @@
+"""New witnesses from old ones, each by one multi-scalar multiplication over public points."""
+
+from collections.abc import Sequence
+
+from accumulators.elements import hash_to_scalars
+from accumulators.errors import DecodeError, UpdateError
+from accumulators.groups import polynomials
+from accumulators.groups.bls12_381 import G1, G1Vector, Scalars
+from accumulators.schemes.bilinear.values import UpdateProof
+from accumulators.schemes.update import Update
+
+_ONE = Scalars.of(1)
+
+
+def carry(y: Scalars, C: G1, updates: Sequence[Update], restart: bool) -> tuple[G1, Scalars]:
+    """The point of a witness for y after the updates, and the factor by which v changes.
+
+    With g a batch's polynomial and q = (g(X) − g(−y))/(X + y), removing gives C' = (C − q(s)·U)/g(−y), and
+    adding gives C' = g(−y)·C + q(s)·U. Going backwards, `scale` is what later batches multiply a term by.
+    An update that adds y itself has g(−y) = 0, so that all before it drops out.
+    """
+    scale, points, factors = _ONE, [C.affine], []
+    for position, update in reversed(list(enumerate(updates))):
+        proof, removals = update.evidence, len(update.removed)
+        if type(proof) is not UpdateProof or not proof.fits(removals, len(update.added)):
+            raise UpdateError("the updates are damaged: their points do not match their changes")
+        q, g_at_y = _quotient(update.encoded_added, y, proof.are_powers)
+        start = 0 if proof.are_powers else removals
+        points.append(bytes(proof.points.part(start, start + len(q)).affine))
+        factors.append(q * scale)
+        scale *= g_at_y
+        if not (restart and position == 0):
+            q, g_at_y = _quotient(update.encoded_removed, y, proof.are_powers)
+            scale /= g_at_y
+            points.append(bytes(proof.points.part(0, removals).affine))
+            factors.append(q * -scale)
+    result = G1Vector(affine=b"".join(points)).dot_var(scale.join(*factors))
+    try:
+        return G1.from_bytes(bytes(result)), scale
+    except DecodeError:
+        raise UpdateError("the updates are damaged: they hold a point outside the group") from None
+
+
+def _quotient(batch: list[bytes], y: Scalars, are_powers: bool) -> tuple[Scalars, Scalars]:
+    """q's coefficients over an update's points, and g(−y).
+
+    Over the digests on the way from U, coefficient j is the product of k − y over the batch after its
+    element j, which takes linear time.
+    """
+    ks = Scalars(hash_to_scalars(batch))
+    if are_powers:
+        return polynomials.quotient(polynomials.from_roots(ks), -y), (ks - y).product()
+    suffixes = (ks - y).backwards().running_products().backwards()
+    return suffixes.part(1, len(suffixes)), suffixes.part(0, 1)
+
+
+def aggregation_weights(ys: Scalars) -> Scalars:
+    """The c_i = 1/f_B'(−y_i) of the partial fractions 1/f_B = Σ c_i/(X + y_i)."""
+    return _ONE / polynomials.evaluate(polynomials.derivative(polynomials.from_roots(ys)), -ys)
