@@ -49,10 +49,13 @@ COMPARISONS = [
     Comparison("rsa", Operation.WITNESSES, GMP_AND_OPENSSL, 1000, 100, portable=2.5, ifma=12, trapdoor=True),
     Comparison("rsa", Operation.VERIFY, GMP_AND_OPENSSL, 400, 40, portable=1.2, ifma=4),
     Comparison("rsa", Operation.VERIFY_MANY, GMP_AND_OPENSSL, 1000, 100, portable=1.2, ifma=7),
+    Comparison("rsa", Operation.REFRESH, GMP_AND_OPENSSL, 1000, 100, portable=1.25, ifma=5),
     Comparison("rsa", Operation.SAFE_PRIME, OPENSSL, 1536, 512, portable=3, ifma=15, repeats=30),
     Comparison("bilinear", Operation.WITNESSES, VB, 10_000, 1000, portable=1.2, ifma=3, trapdoor=True),
     Comparison("bilinear", Operation.VERIFY, VB, 200, 20, portable=2, ifma=2),
     Comparison("bilinear", Operation.VERIFY_MANY, VB, 10_000, 1000, portable=50, ifma=150, sampled=200),
+    Comparison("bilinear", Operation.PUBLISH, VB, 1000, 100, portable=3, ifma=8, trapdoor=True),
+    Comparison("bilinear", Operation.REFRESH, VB, 1000, 100, portable=1.4, ifma=3),
     Comparison("bilinear", Operation.ACCUMULATE, FLINT_AND_ARKWORKS, 16_384, 1024, portable=2, ifma=5),
     Comparison(
         "bilinear",

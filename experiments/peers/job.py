@@ -9,10 +9,13 @@ from typing import Any, NamedTuple, TypeVar
 
 import gmpy2
 
-from accumulators import Accumulator
+from accumulators import Accumulator, Update
 from experiments.harness import stopwatch
 
 T = TypeVar("T")
+
+# The members that outlast a removal of the values. The first one's witness is refreshed.
+HOLDER, BYSTANDER = b"holder", b"bystander"
 
 
 class PeerUnavailableError(Exception):
@@ -30,6 +33,8 @@ class Operation(StrEnum):
     WITNESSES = "all witnesses"
     VERIFY = "verify one"
     VERIFY_MANY = "verify_many"
+    PUBLISH = "publish"
+    REFRESH = "refresh"
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,14 @@ class Job:
         """What a verifier is given."""
         accumulator = Accumulator(self.key, self.values())
         return accumulator.digest, accumulator.witnesses()
+
+    def before_removal(self) -> Accumulator:
+        return Accumulator(self.key, [HOLDER, BYSTANDER, *self.values()])
+
+    def witness_and_update(self) -> tuple[Any, Update]:
+        """What a holder is given: its witness, and then the removal of all the values."""
+        accumulator = self.before_removal()
+        return accumulator.witness(HOLDER), accumulator.update(remove=self.values())
 
     def scale(self, done: int) -> float:
         """The factor from the time of `done` values to the operation's: one value's, or all of them."""

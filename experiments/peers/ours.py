@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any, SupportsInt
 
 import accumulators
-from accumulators import Accumulator, dumps, loads
+from accumulators import Accumulator, Update, dumps, loads
 from accumulators.elements import to_primes
 from accumulators.groups.rsa import safe_primes
 from experiments.peers.child import conversation
 from experiments.peers.job import (
+    HOLDER,
     Driver,
     Job,
     Operation,
@@ -62,6 +63,10 @@ def _timer(job: Job) -> Timer:
     values = job.values()
     if job.operation is Operation.HASH_TO_PRIME:
         return timer(lambda: to_primes(values), list)
+    if job.operation is Operation.PUBLISH:
+        return _publish_timer(job)
+    if job.operation is Operation.REFRESH:
+        return _refresh_timer(job)
     key = job.key if job.trapdoor else job.key.public
     if job.operation is Operation.ACCUMULATE:
         return timer(lambda: Accumulator(key, values).digest, lambda digest: [_number(digest)])
@@ -77,6 +82,34 @@ def _timer(job: Job) -> Timer:
     return verification_timer(
         lambda: all(key.verify(digest, x, w) for x, w in pairs.items()), job.scale(len(pairs))
     )
+
+
+def _publish_timer(job: Job) -> Timer:
+    values, accumulator = job.values(), job.before_removal()
+    digest, witness = accumulator.digest, accumulator.witness(HOLDER)
+
+    def check_and_undo(update: Update) -> list[int]:
+        fresh = job.key.public.refresh(HOLDER, witness, [update])
+        require(fresh == accumulator.witness(HOLDER), "the update leads to a wrong witness")
+        require(accumulator.update(add=values).digest == digest, "the removal was not undone")
+        return [_number(update.digest), _number(fresh)]
+
+    return timer(lambda: accumulator.update(remove=values), check_and_undo)
+
+
+def _refresh_timer(job: Job) -> Timer:
+    key, (witness, published) = job.key.public, job.witness_and_update()
+    data = dumps(published)
+
+    def check(fresh: Any) -> list[int]:
+        require(key.verify(published.digest, HOLDER, fresh), "the refreshed witness was rejected")
+        return [_number(fresh)]
+
+    def sample() -> Sample:
+        update = loads(data)  # A new object each time, which cannot know its elements' hashes.
+        return timer(lambda: key.refresh(HOLDER, witness, [update]), check)()
+
+    return sample
 
 
 def _number(digest_or_witness: Any) -> int:

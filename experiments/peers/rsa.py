@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import gmpy2
 
 from experiments.peers import openssl
-from experiments.peers.job import Job, Operation, Timer, safe_prime_timer, timer, verification_timer
+from experiments.peers.job import HOLDER, Job, Operation, Timer, safe_prime_timer, timer, verification_timer
 from experiments.peers.products import product_tree
 
 # The tag, and the byte that marks an element as bytes.
@@ -56,6 +56,15 @@ class RsaPeer:
     def verify(self, digest: int, pairs: Iterable[tuple[bytes, int]]) -> bool:
         return all(self._canonical(self._power(w, to_prime(value))) == digest for value, w in pairs)
 
+    def refresh(self, value: bytes, witness: int, removed: Sequence[bytes], digest: int) -> int:
+        """With D the removed primes' product and a·x + b·D = 1, the new witness is w^b · digest^a."""
+        (product,) = product_tree([to_prime(gone) for gone in removed])[-1]
+        x = to_prime(value)
+        b = gmpy2.invert(product, x)
+        minus_a = gmpy2.divexact(b * product - 1, x)
+        inverse = gmpy2.invert(digest, self._n)
+        return self._canonical(self._power(witness, b) * self._power(inverse, minus_a) % self._n)
+
     def _canonical(self, x: int) -> int:
         return min(x, self._n - x)
 
@@ -74,6 +83,9 @@ def prepare(job: Job, stack: ExitStack) -> Timer:
         return timer(lambda: peer.witnesses_with_secret(values, *job.key.factors), list)
     if job.operation is Operation.WITNESSES:
         return timer(lambda: peer.witnesses(values), list)
+    if job.operation is Operation.REFRESH:
+        witness, update = job.witness_and_update()
+        return timer(lambda: [peer.refresh(HOLDER, int(witness), values, int(update.digest))], list)
     digest, witnesses = job.digest_and_witnesses()
     pairs = [(value, int(witnesses[value])) for value in values]
     return verification_timer(lambda: peer.verify(int(digest), pairs), job.scale(len(pairs)))

@@ -16,6 +16,13 @@ from experiments.peers.job import Job, Operation, PeerUnavailableError, Sample, 
 _SOURCE = Path(__file__).with_name("vb_driver")
 _FILES = ("Cargo.toml", "Cargo.lock", "src/main.rs")
 _NATIVE = "-Ctarget-cpu=native"
+_COMMANDS = {
+    Operation.WITNESSES: "witnesses",
+    Operation.VERIFY: "verify",
+    Operation.VERIFY_MANY: "verify",
+    Operation.PUBLISH: "publish",
+    Operation.REFRESH: "refresh",
+}
 
 
 def prepare(job: Job, stack: ExitStack) -> Timer:
@@ -23,8 +30,7 @@ def prepare(job: Job, stack: ExitStack) -> Timer:
     ask = stack.enter_context(conversation([build()]))
     scalar_sum = int(ask(" ".join(value.hex() for value in values)))
     require(scalar_sum == sum(to_scalars(values)) % ORDER, "vb_accumulator's driver hashes to other scalars")
-    operation = "witnesses" if job.operation is Operation.WITNESSES else "verify"
-    return lambda: Sample(float(ask(operation)) * job.scale(len(values)), [])
+    return lambda: Sample(float(ask(_COMMANDS[job.operation])) * job.scale(len(values)), [])
 
 
 def build() -> Path:

@@ -121,7 +121,11 @@ def _label(comparison: Comparison, case: dict[str, Any]) -> str:
         scheme += "-" + case["parameters"].removesuffix(" bits")
     if comparison.operation is Operation.VERIFY:
         return f"{scheme}: verify one"
+    if comparison.operation is Operation.REFRESH:
+        return f"{scheme}: refresh after {case['size']:,} removals"
     label = f"{scheme}: {comparison.operation}, {case['size']:,} values"
+    if comparison.operation is Operation.PUBLISH:
+        label = f"{scheme}: publish {case['size']:,} removals"
     if comparison.operation is Operation.VERIFY_MANY:
         return label
     return label + (", with the secret" if comparison.trapdoor else ", no secret")

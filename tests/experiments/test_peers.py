@@ -9,7 +9,7 @@ import gmpy2
 import pytest
 
 import accumulators
-from accumulators import bilinear, rsa
+from accumulators import Accumulator, bilinear, rsa
 from accumulators.elements import to_primes, to_scalars
 from experiments import plots
 from experiments.harness import Case, Harness
@@ -17,6 +17,8 @@ from experiments.peers import arkworks, child, ours, vb
 from experiments.peers import rsa as rsa_peer
 from experiments.peers.comparisons import COMPARISONS, GMP_AND_OPENSSL, VB, Comparison, Peer
 from experiments.peers.job import (
+    BYSTANDER,
+    HOLDER,
     Job,
     Operation,
     PeerUnavailableError,
@@ -78,6 +80,15 @@ def test_rsa_peer_follows_the_definition(size):
     assert not peer.verify(digest, zip(values, [*witnesses[:-1], digest], strict=True))
 
 
+@pytest.mark.parametrize("removals", [1, 2, 5])
+def test_rsa_peer_refreshes_to_the_witness_of_the_smaller_set(removals):
+    values = Job(Operation.REFRESH, removals + 2).values()
+    kept, removed = values[:2], values[2:]
+    peer = rsa_peer.RsaPeer(P * Q, G)
+    fresh = peer.refresh(kept[0], peer.witnesses(values)[0], removed, peer.accumulate(kept))
+    assert fresh == peer.witnesses(kept)[0]
+
+
 @pytest.mark.parametrize(
     ("operation", "trapdoor", "count"),
     [
@@ -87,6 +98,7 @@ def test_rsa_peer_follows_the_definition(size):
         (Operation.WITNESSES, True, 7),
         (Operation.VERIFY, False, 0),
         (Operation.VERIFY_MANY, False, 0),
+        (Operation.REFRESH, False, 1),
     ],
 )
 def test_rsa_peer_agrees_with_the_library(rsa_key, operation, trapdoor, count):
@@ -104,8 +116,18 @@ def test_arkworks_peer_agrees_with_the_library(bilinear_key, operation, count):
     assert results_of(arkworks.prepare, job) == results_of(ours.prepare, job)[:count]
 
 
-def test_portable_child_agrees_with_this_process(bilinear_key):
-    job = Job(Operation.WITNESSES, 9, bilinear_key, trapdoor=True)
+def test_every_sample_publishes_the_same_removal(bilinear_key):
+    job = Job(Operation.PUBLISH, 5, bilinear_key, trapdoor=True)
+    after = Accumulator(bilinear_key, [HOLDER, BYSTANDER])
+    expected = [int.from_bytes(bytes(point)) for point in (after.digest, after.witness(HOLDER))]
+    with ExitStack() as stack:
+        sample = ours.prepare(job, stack)
+        assert [sample().results, sample().results] == [expected, expected]
+
+
+@pytest.mark.parametrize("operation", [Operation.WITNESSES, Operation.PUBLISH, Operation.REFRESH])
+def test_portable_child_agrees_with_this_process(bilinear_key, operation):
+    job = Job(operation, 9, bilinear_key, trapdoor=True)
     assert results_of(ours.prepare_portable, job) == results_of(ours.prepare, job)
 
 
