@@ -7,7 +7,7 @@ import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import pandas as pd
 from tqdm import tqdm
@@ -44,6 +44,16 @@ class Case:
         return columns | dict(extra)
 
 
+class Turn(NamedTuple):
+    """A case and its call. The other fields mean what they do to `Harness.time`."""
+
+    case: Case
+    call: Callable[[], Any]
+    size_of: Callable[[Any], int | None] | None = None
+    sampled: int | None = None
+    scale: float = 1
+
+
 class Harness:
     """Measures cases for a study, and skips the repeats that an interrupted run already saved."""
 
@@ -77,7 +87,6 @@ class Harness:
         if not missing:
             return []
         self._show(case)
-        source: Source = "measured" if sampled is None else "extrapolated"
         timings = []
         with accumulators.threads(case.threads):
             seconds, result = stopwatch(call)
@@ -87,9 +96,37 @@ class Harness:
             for repeat in missing:
                 if repeat != missing[0] or not first_counts:
                     seconds, _ = stopwatch(call, loops)
-                self._save(case, repeat, seconds * scale, size, source, sampled)
+                self._save(case, repeat, seconds * scale, size, _source(sampled), sampled)
                 timings.append(seconds)
         return timings
+
+    def time_in_turns(self, turns: Sequence[Turn], budget: float) -> None:
+        """Time calls that change something, which the last of them restores: a round runs each once.
+
+        Unless the run fixes the number of repeats, the rounds stop once they have taken `budget` seconds.
+        """
+
+        def wanted() -> bool:
+            saved = [[seconds / turn.scale for seconds in self.saved_seconds(turn.case)] for turn in turns]
+            if not self.settings.repeats and all(saved) and sum(map(sum, saved)) >= budget:
+                return False
+            return any(self.pending(turn.case) for turn in turns)
+
+        warm = False
+        while wanted():
+            outcomes = []
+            for turn in turns:
+                self._show(turn.case)
+                with accumulators.threads(turn.case.threads):
+                    outcomes.append(stopwatch(turn.call))
+            if warm or sum(seconds for seconds, _ in outcomes) >= NEEDS_NO_WARM_UP:
+                for (case, _, size_of, sampled, scale), (seconds, result) in zip(
+                    turns, outcomes, strict=True
+                ):
+                    if missing := self._missing(case, None):
+                        size = size_of(result) if size_of else None
+                        self._save(case, missing[0], seconds * scale, size, _source(sampled), sampled)
+            warm = True
 
     def collect(
         self,
@@ -120,6 +157,10 @@ class Harness:
 
     def saved_seconds(self, case: Case) -> list[float]:
         return [float(row["seconds"]) for row in self._saved.get(_identity(case.columns()), ())]
+
+    def reserve(self, *columns: str) -> None:
+        """Name the `extra` columns that only later cases have, so that the file is only ever appended to."""
+        self._journal.reserve(columns)
 
     def note(self, key: str, value: Any) -> None:
         """Keep JSON data that fits no row; it comes back in `Results.notes`."""
@@ -196,6 +237,10 @@ def summarise(rows: pd.DataFrame) -> pd.DataFrame:
         )
         .reset_index()
     )
+
+
+def _source(sampled: int | None) -> Source:
+    return "measured" if sampled is None else "extrapolated"
 
 
 def _identity(row: Mapping[str, object]) -> frozenset[tuple[str, str]]:

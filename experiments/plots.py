@@ -98,6 +98,42 @@ def line(axes: Axes, cases: pd.DataFrame, x: str, scheme: str, *, linestyle: Lin
     axes.scatter(cases[x], cases["seconds"], s=24, c=faces, edgecolors=ink, zorder=3)
 
 
+def lines(
+    axes: Axes,
+    title: str,
+    styled: Mapping[LineStyle, pd.DataFrame],
+    x: str,
+    x_label: str,
+    *,
+    value: Literal["seconds", "bytes"] = "seconds",
+) -> None:
+    """A panel with logarithmic axes, and a `line` for each scheme in each style."""
+    axes.set(title=title, xscale="log", yscale="log", xlabel=x_label)
+    if value == "bytes":  # A size has no spread.
+        styled = {
+            linestyle: cases.assign(**dict.fromkeys(["seconds", "fastest", "slowest"], cases["bytes"]))
+            for linestyle, cases in styled.items()
+        }
+    drawn = pd.concat(styled.values())
+    if drawn.empty:
+        return
+    # A fixed margin keeps the noise in a level line from filling the panel.
+    axes.set_ylim(drawn["fastest"].min() / 1.6, drawn["slowest"].max() * 1.6)
+    margin = max(1.1, (drawn[x].max() / drawn[x].min()) ** 0.035)
+    axes.set_xlim(drawn[x].min() / margin, drawn[x].max() * margin)
+    for linestyle, cases in styled.items():
+        for scheme, own in cases.groupby("scheme", sort=False):
+            line(axes, own, x, str(scheme), linestyle=linestyle)
+    ticks = sorted(set(drawn[x]))
+    ticks = ticks[:: -(-len(ticks) // 5)]
+    axes.set_xticks(ticks, [f"{tick:,.0f}" for tick in ticks])
+    axes.minorticks_off()
+    if value == "bytes":
+        log_axis(axes.yaxis, "size (log scale)", text.byte_size)
+    else:
+        log_axis(axes.yaxis, "time (log scale)", text.duration_tick)
+
+
 def bars(
     axes: Axes,
     cases: pd.DataFrame,
@@ -128,16 +164,23 @@ def bars(
 
 
 def legend(
-    figure: Figure, schemes: Sequence[str], linestyles: Mapping[str, LineStyle] = {}, *, hollow: bool = False
+    figure: Figure,
+    schemes: Sequence[str],
+    linestyles: Mapping[str, LineStyle] = {},
+    *,
+    drawn: Sequence[pd.DataFrame] = (),
 ) -> None:
-    """One legend for all panels: the schemes' colours, the line styles, and the marks of an estimate."""
+    """One legend for all panels: the schemes' colours, the line styles, and the marks of an estimate.
+
+    `drawn` holds the cases that were drawn as lines.
+    """
     entries: list[tuple[str, Artist]] = [
         (_wrapped(name), Line2D([], [], color=colour(name), linewidth=5)) for name in schemes
     ]
     entries += [
         (meaning, Line2D([], [], color=NEUTRAL, linestyle=dash)) for meaning, dash in linestyles.items()
     ]
-    if hollow:
+    if any((cases["source"] != "measured").any() for cases in drawn):
         entries.append(("extrapolated", Line2D([], [], color=NEUTRAL, marker="o", mfc="white", linestyle="")))
     if any(bar.get_hatch() for axes in figure.axes for bar in axes.patches):
         entries.append(("extrapolated", Patch(facecolor="white", edgecolor=NEUTRAL, hatch="////")))

@@ -6,7 +6,7 @@ import csv
 import io
 import json
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -57,8 +57,15 @@ class Journal:
             self.manifest = {"settings": settings, "environment": environment, "started": started}
             self.manifest |= {"finished": False, "notes": {}, "skipped": {}}
             self.rows = []
-        self._rewrite_rows()
+        self._columns = list(COLUMNS)
+        self.reserve(column for row in self.rows for column in row)
         self.save_manifest()
+
+    def reserve(self, columns: Iterable[str]) -> None:
+        """Add columns to the file. A row with a new one does so too, which rewrites every earlier line."""
+        self._columns = list(dict.fromkeys([*self._columns, *columns]))
+        header = {column: column for column in self._columns}
+        write_text(self.folder / MEASUREMENTS, "".join(map(self._line, [header, *self.rows])))
 
     def append(self, row: Mapping[str, object]) -> None:
         cells = {column: "" if value is None else str(value) for column, value in row.items()}
@@ -67,7 +74,7 @@ class Journal:
             with (self.folder / MEASUREMENTS).open("a", encoding="utf-8", newline="") as file:
                 file.write(self._line(cells))
         else:
-            self._rewrite_rows()
+            self.reserve(cells)
 
     def save_manifest(self) -> None:
         write_json(self.folder / MANIFEST, self.manifest)
@@ -80,11 +87,6 @@ class Journal:
         line = io.StringIO()
         csv.writer(line).writerow(to_cell(cells.get(column, "")) for column in self._columns)
         return line.getvalue()
-
-    def _rewrite_rows(self) -> None:
-        self._columns = list(dict.fromkeys([*COLUMNS, *(column for row in self.rows for column in row)]))
-        header = {column: column for column in self._columns}
-        write_text(self.folder / MEASUREMENTS, "".join(map(self._line, [header, *self.rows])))
 
 
 def holds_run(folder: Path, settings: Mapping[str, Any], environment: Mapping[str, Any]) -> bool:

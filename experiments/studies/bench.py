@@ -71,18 +71,19 @@ class Bench:
         self._built: dict[bool, Accumulator] = {}
         self._capacity = 0
         self._key_seconds, _ = stopwatch(lambda: self._generate(min(len(elements), FIRST_KEY_CAPACITY)))
-        self.manager = self._key.trapdoor
-        self.key_kinds = list(dict.fromkeys([self.manager, self._key.public.trapdoor]))
-        self._bounded = self._key.public.capacity is not None
+        self.manager = self.key.trapdoor
+        self.key_kinds = list(dict.fromkeys([self.manager, self.key.public.trapdoor]))
+        self.bounded = self.key.public.capacity is not None
+        self.built_in = self._class in BUILT_IN.values()
 
     def describe(self) -> dict[str, Any]:
         """What the page says about the scheme besides its costs."""
-        facts = {name: getattr(self._key, name) for name in ("parameters", "trust", "assumption", "trapdoor")}
-        return facts | {"bounded": self._bounded, "built_in": self._class in BUILT_IN.values()}
+        facts = {name: getattr(self.key, name) for name in ("parameters", "trust", "assumption", "trapdoor")}
+        return facts | {"bounded": self.bounded, "built_in": self.built_in}
 
     def keygen(self, size: int, threads: int) -> None:
         case = self._case(Operation.KEYGEN, size, threads, self.manager)
-        if self._bounded:
+        if self.bounded:
             self._time_paced(case, lambda n: Job(lambda: self._generate(n)), linear)
             return
         # The size makes no difference to such a key, so a slow one is not made again for every size.
@@ -159,23 +160,23 @@ class Bench:
 
     def verify(self, size: int, threads: int) -> None:
         def job(n: int) -> Job:
-            acc, verifier = self._accumulator(n, self.manager), self._key.verifier
+            acc, verifier = self._accumulator(n, self.manager), self.key.verifier
             affordable = self._allowance / self._digest_reach(size, threads, self.manager)[1]
             members = self._elements[: max(1, min(n, VERIFIED_ELEMENTS, int(affordable)))]
             digest, pairs = acc.digest, itertools.cycle([(member, acc.witness(member)) for member in members])
             return Job(lambda: self._require(verifier.verify(digest, *next(pairs))))
 
-        case = self._case(Operation.VERIFY, size, threads, self._key.verifier.trapdoor)
+        case = self._case(Operation.VERIFY, size, threads, self.key.verifier.trapdoor)
         if self._harness.pending(case):
             self._time(case, self._digest_reach(size, threads, self.manager)[0], job, constant, expected=0)
 
     def verify_many(self, size: int, threads: int) -> None:
         def job(n: int) -> Job:
-            acc, verifier = self._accumulator(n, self.manager), self._key.verifier
+            acc, verifier = self._accumulator(n, self.manager), self.key.verifier
             digest, witnesses = acc.digest, acc.witnesses()
             return Job(lambda: self._require(verifier.verify_many(digest, witnesses)))
 
-        case = self._case(Operation.VERIFY_MANY, size, threads, self._key.verifier.trapdoor)
+        case = self._case(Operation.VERIFY_MANY, size, threads, self.key.verifier.trapdoor)
         if not self._harness.pending(case):
             return
         limit = self._witnesses_reach(size, threads, self.manager)
@@ -188,35 +189,38 @@ class Bench:
     def key_sizes(self, threads: int) -> None:
         """The bytes of the keys that build, and that verify, a set of all the elements."""
         size = len(self._elements)
-        scale = size / self._capacity if self._bounded else 1
+        scale = size / self._capacity if self.bounded else 1
         for operation, key, factor in (
-            (Operation.PUBLIC_KEY, self._key.public, scale),
-            (Operation.VERIFIER_KEY, self._key.verifier, 1),
+            (Operation.PUBLIC_KEY, self.key.public, scale),
+            (Operation.VERIFIER_KEY, self.key.verifier, 1),
         ):
-            try:
-                nbytes = round(len(dumps(key)) * factor)
-            except (UnsupportedError, ValueError):  # A scheme need not be able to write its key.
+            if (written := written_size(key)) is None:
                 continue
-            case = self._case(operation, size, threads, key.trapdoor)
+            case, nbytes = self._case(operation, size, threads, key.trapdoor), round(written * factor)
             self._harness.record(case, nbytes=nbytes, source="measured" if factor == 1 else "extrapolated")
 
+    def take_accumulator(self, size: int, threads: int) -> Accumulator:
+        """As much of a set of this size as the manager can afford, for the caller to change."""
+        self._accumulator(self._digest_reach(size, threads, self.manager)[0], self.manager)
+        return self._built.pop(self.manager)
+
     def _case(self, operation: Operation, size: int, threads: int, secret: bool) -> Case:
-        return Case(self.name, operation.value, size, self._key.parameters, secret, threads)
+        return Case(self.name, operation.value, size, self.key.parameters, secret, threads)
 
     def _generate(self, capacity: int) -> Scheme:
         """A new key's public half. The key is kept if it is the largest so far."""
         key = self._class.generate(capacity)
         if capacity > self._capacity:
-            self._key, self._capacity = key, capacity
+            self.key, self._capacity = key, capacity
             self._built.clear()
         return key.public
 
     def _key_for(self, size: int, secret: bool) -> Scheme:
         # A scheme that declares no capacity may still depend on the one that it was generated with.
-        exempt = self._bounded and secret and self._key.capacity is None
+        exempt = self.bounded and secret and self.key.capacity is None
         if size > self._capacity and not exempt:
             self._generate(size)
-        return self._key if secret == self.manager else self._key.public
+        return self.key if secret == self.manager else self.key.public
 
     def _accumulate_job(self, size: int, secret: bool) -> Job:
         key, elements = self._key_for(size, secret), self._elements[:size]
@@ -288,7 +292,7 @@ class Bench:
         pace = self._pace(case, job)
         n = pace.reach(limit or case.size)
         # The growth of a researcher's own bulk call is not known beforehand.
-        if self._class not in BUILT_IN.values() and pace.exponent(n) > QUADRATIC_ABOVE:
+        if not self.built_in and pace.exponent(n) > QUADRATIC_ABOVE:
             growth = quadratic
         if n in pace.seconds and self._repeats(pace.seconds[n]) == 1:  # The probe was the one repeat.
             self._timings.setdefault(replace(case, size=n), [pace.seconds[n]])
@@ -324,6 +328,14 @@ class Bench:
     def _repeats(self, expected: float) -> int:
         affordable = int(PATIENCE * self._allowance / expected) if expected else self._harness.repeats
         return self._harness.settings.repeats or max(1, min(affordable, self._harness.repeats))
+
+
+def written_size(value: object) -> int | None:
+    """The length of `dumps(value)`, or None: a scheme need not be able to write its keys and updates."""
+    try:
+        return len(dumps(value))
+    except (UnsupportedError, ValueError):
+        return None
 
 
 def encoded_size(value: object) -> int | None:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from experiments import text
 from experiments.harness import summarise
+from experiments.plots import LineStyle
 from experiments.storage import Results
 from experiments.studies.base import Table
 from experiments.studies.bench import Operation
@@ -31,6 +32,7 @@ SIZED = {
     "Verifier's key": Operation.VERIFIER_KEY,
     "Public key": Operation.PUBLIC_KEY,
 }
+KEY_STYLES: dict[str, LineStyle] = {"public key, or none": "-", "secret key": "--"}
 SPREAD = "Each time is the median of the repeats, with the spread from the fastest to the slowest."
 
 
@@ -68,6 +70,16 @@ def total(parts: Iterable[Cost]) -> Cost:
 def ranking(costs: Mapping[str, Cost]) -> list[tuple[str, Cost]]:
     """The schemes that have a figure, the cheapest first."""
     return sorted(((scheme, cost) for scheme, cost in costs.items() if cost.known), key=lambda pair: pair[1])
+
+
+def table_row(scheme: str, costs: Mapping[str, Cost]) -> dict[str, object]:
+    """A scheme's figures under their headings, and a Source that names any estimates among them."""
+    known = {name: cost for name, cost in costs.items() if cost.known}
+    estimates = [name.lower() for name, cost in known.items() if cost.source == "extrapolated"]
+    source = total(known.values()).source if known else ""
+    if 0 < len(estimates) < len(known):
+        source = f"{text.listing(estimates)} extrapolated, the rest measured"
+    return {"Scheme": scheme, **{name: cost.value for name, cost in costs.items()}, "Source": source}
 
 
 def key_name(secret: bool) -> str:

@@ -9,7 +9,7 @@ import pytest
 import accumulators
 from experiments import harness as harness_module
 from experiments.environment import describe_environment
-from experiments.harness import Case, Harness, summarise
+from experiments.harness import Case, Harness, Turn, summarise
 from experiments.settings import Settings
 from experiments.storage import Journal, load_results, load_rows
 from experiments.studies.runner import still_to_run
@@ -55,6 +55,25 @@ def start(folder, **options):
     settings = Settings(**{"repeats": 3} | options)
     journal = Journal(folder, settings.describe(), describe_environment())
     return Harness(settings, journal), journal
+
+
+def test_turns_alternate_and_leave_out_the_warm_up(folder, clock):
+    harness, _ = start(folder, repeats=2)
+    undo = replace(CASE, operation="undo")
+    turns = [Turn(CASE, clock.taking(0.1, 1, 2), len), Turn(undo, clock.taking(0.1, 3), sampled=5, scale=2)]
+    harness.time_in_turns(turns, budget=0)
+    rows = harness.rows()
+    assert rows["operation"].tolist() == ["work", "undo"] * 2
+    assert rows["seconds"].tolist() == pytest.approx([1, 6, 2, 6])
+    assert rows["source"].tolist() == ["measured", "extrapolated"] * 2
+    assert rows["bytes"].iloc[0] == len(b"result")
+
+
+def test_turns_stop_at_the_budget_and_a_resumed_run_adds_none(folder, clock):
+    for _ in range(2):
+        harness, _ = start(folder, repeats=None)
+        harness.time_in_turns([Turn(CASE, clock.taking(1), sampled=1, scale=10)], budget=1.5)
+    assert (clock.calls, harness.saved_seconds(CASE)) == (2, [10, 10])
 
 
 def test_the_warm_up_is_left_out_and_the_spread_is_kept(folder, clock):

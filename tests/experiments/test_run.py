@@ -86,6 +86,20 @@ def test_compare_counts_distinct_elements_and_real_bytes(out):
     assert "2 repeats" in (out / "report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize("study", ["compare", "set-operations"])
+def test_a_scheme_that_only_rebuilds_has_updates_and_nothing_for_holders(out, study):
+    toy = "'" + AwkwardName.name
+    updates, following, absent = (
+        pd.read_csv(out / study / f"{name}.csv") for name in ("updates", "following", "non-membership")
+    )
+    assert updates["Batch of 100 (s)"].notna().all()
+    assert updates[updates["Scheme"] == toy]["Key"].tolist() == ["public"] * 2
+    following = following.dropna(subset="After")
+    assert (following["Batch of 100 (s)"].isna() == (following["Scheme"] == toy)).all()
+    assert absent["Verification (s)"].isna().tolist() == [False, False, True]
+    assert "a holder cannot refresh" in (out / "report.html").read_text(encoding="utf-8")
+
+
 def test_the_page_stands_alone_and_opens_with_the_findings(out):
     page = (out / "report.html").read_text(encoding="utf-8")
     assert re.findall("<h2>(.*?)</h2>", page)[0] == "Findings"
@@ -215,4 +229,4 @@ def test_ctrl_c_gets_one_line_and_the_same_command_resumes(tmp_path):
     assert saved.read_text().startswith(before)
     rows = measurements(tmp_path / "results", "compare")
     assert set(rows["scheme"]) == {"bilinear", "hash-list"}
-    assert not rows.duplicated(["scheme", "trapdoor", "operation", "repeat"]).any()
+    assert not rows.duplicated(["scheme", "trapdoor", "operation", "batch", "change", "repeat"]).any()

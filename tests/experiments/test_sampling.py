@@ -1,10 +1,7 @@
 """Slow operations are sampled, scaled and labelled. A modelled clock stands in for the real one."""
 
-from types import SimpleNamespace
-
 import pytest
 
-from experiments import harness as harness_module
 from experiments.harness import Harness, summarise
 from experiments.settings import Settings
 from experiments.storage import Journal
@@ -34,23 +31,16 @@ def test_a_fixed_cost_is_not_mistaken_for_a_cost_per_element():
 
 
 @pytest.fixture
-def bench_and_cases(tmp_path, monkeypatch):
-    clock = SimpleNamespace(now=0.0)
-
-    def perf_counter():
-        clock.now += 1e-9
-        return clock.now
-
+def bench_and_cases(tmp_path, modelled_clock):
     class Metered(HashList):
         def digest(self, state):
-            clock.now += PER_ELEMENT * len(state)
+            modelled_clock.now += PER_ELEMENT * len(state)
             return super().digest(state)
 
         def witness(self, state, x):
-            clock.now += PER_ELEMENT * len(state)
+            modelled_clock.now += PER_ELEMENT * len(state)
             return super().witness(state, x)
 
-    monkeypatch.setattr(harness_module, "time", SimpleNamespace(perf_counter=perf_counter))
     settings = Settings(schemes={"metered": Metered}, repeats=2)
     harness = Harness(settings, Journal(tmp_path / "study", {}, {}))
     return Bench(harness, "metered", range(20_000), allowance=0.5), lambda: summarise(harness.rows())

@@ -6,6 +6,9 @@ import pytest
 from experiments.storage import COLUMNS, Results
 from experiments.studies import compare, set_operations, tremel
 from experiments.studies.bench import Operation
+from experiments.studies.compare.advice import needs
+from experiments.studies.dynamic.analysis import Dynamics
+from experiments.studies.dynamic.measuring import Dynamic
 from experiments.studies.set_operations.analysis import Sweeps
 
 SIZE = 4_000
@@ -91,3 +94,28 @@ def test_the_recommendation_goes_to_the_cheaper_scheme_and_names_the_exception(c
     assert exception.startswith(f"Choose {dear} instead")
     assert "verification time, 1 s against 9 s" in exception
     assert "can forge" in caution
+
+
+def with_updates(refresh_seconds):
+    """Two schemes that are level on a fixed set."""
+    rows = [row(scheme, Operation.VERIFY, seconds=1) for scheme in ("rsa", "bilinear")]
+    fixed = len(rows)
+    rows += [row(scheme, Dynamic.UPDATE, True, seconds=1, nbytes=500) for scheme in ("rsa", "bilinear")]
+    rows += [row(scheme, Dynamic.REFRESH, seconds=seconds) for scheme, seconds in refresh_seconds.items()]
+    results = results_of(rows)
+    results.rows.loc[fixed:, "batch"] = 100
+    results.rows["change"] = [""] * fixed + ["remove"] * (len(rows) - fixed)
+    return results
+
+
+@pytest.mark.parametrize(("cheap", "dear"), [("rsa", "bilinear"), ("bilinear", "rsa")])
+def test_the_cost_of_following_updates_can_decide_the_recommendation(cheap, dear):
+    headline, reasons, *_ = compare.findings(with_updates({cheap: 1, dear: 3}))
+    assert f"use {cheap}: it is best or level on 3 of 3" in headline
+    assert "follow 100 removals, 1 s against 3 s" in reasons
+
+
+def test_an_update_that_no_holder_can_follow_wins_nothing():
+    results = with_updates({"bilinear": 9})
+    assert "With rsa, a holder cannot refresh" in compare.findings(results)[-1]
+    assert [need.winners for need in needs(Dynamics(results))[-2:]] == [["bilinear"]] * 2

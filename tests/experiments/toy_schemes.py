@@ -37,7 +37,7 @@ class AwkwardName(HashList):
     name = r"=<b>$\x{$&_%"
 
     def __init__(self):
-        self.salt = b""  # A key with attributes is one that `dumps` cannot write.
+        self.hash = sha256  # A key that holds a function is one that `dumps` cannot write.
 
 
 class Impostor(HashList):

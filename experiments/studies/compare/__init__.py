@@ -10,20 +10,22 @@ import pandas as pd
 
 import accumulators
 from accumulators.accumulator import index_members
+from accumulators.elements import Element
 from experiments.harness import Harness
 from experiments.inputs import read_elements
 from experiments.studies.bench import Bench
 from experiments.studies.compare.advice import claims, findings
 from experiments.studies.compare.exhibits import figures, tables
+from experiments.studies.dynamic import measuring as dynamic
 
 __all__ = ["INTRODUCTION", "TITLE", "claims", "figures", "findings", "measure", "tables"]
 
 TITLE = "Which scheme for this set?"
 INTRODUCTION = """\
 Each scheme does the same job on the same set: it makes a key, a digest and a witness for every element, \
-and then verifies them. No scheme is best at everything, so the first table names a winner on each count. \
-The recommendation goes to the scheme that wins the most of them; a tie goes to the one that is faster over \
-the whole job."""
+and verifies them. Then the set changes, and a witness's holder follows the updates. No scheme is best at \
+everything, so the first table names a winner on each count. The recommendation goes to the scheme that wins \
+the most of them; a tie goes to the one that is faster at issuing and verifying."""
 
 
 def measure(harness: Harness) -> pd.DataFrame:
@@ -36,6 +38,7 @@ def measure(harness: Harness) -> pd.DataFrame:
     digest_allowance = settings.pick(quick=6, default=20, full=600)
 
     benches = [Bench(harness, name, elements, allowance, digest_allowance) for name in settings.schemes]
+    harness.reserve(dynamic.BATCH, dynamic.CHANGE)
     harness.note("schemes", {bench.name: bench.describe() for bench in benches})
     harness.note("size", size)
     harness.note("threads", threads)
@@ -43,14 +46,14 @@ def measure(harness: Harness) -> pd.DataFrame:
     harness.note("repeated", len(given) - size)
     harness.note("input_bytes", sum(map(len, distinct)) - size)  # Less each encoding's tag byte.
 
-    for step in harness.steps(
-        [step for bench in benches for step in _steps(bench, size, threads)], "compare"
-    ):
+    steps = [step for bench in benches for step in _steps(harness, bench, elements, threads)]
+    for step in harness.steps(steps, "compare"):
         step()
     return harness.rows()
 
 
-def _steps(bench: Bench, size: int, threads: int) -> list[Callable[[], None]]:
+def _steps(harness: Harness, bench: Bench, elements: list[Element], threads: int) -> list[Callable[[], None]]:
+    size = len(elements)
     steps: list[Callable[[], None]] = [partial(bench.keygen, size, threads)]
     for secret in bench.key_kinds:
         steps += [
@@ -59,5 +62,6 @@ def _steps(bench: Bench, size: int, threads: int) -> list[Callable[[], None]]:
         ]
         if secret == bench.manager:  # While the whole set's accumulator is still at hand.
             steps.append(partial(bench.verify, size, threads))
+            steps.append(partial(dynamic.measure, harness, bench, elements, threads))
         steps.append(partial(bench.witnesses, size, threads, secret))
     return [*steps, partial(bench.verify_many, size, threads), partial(bench.key_sizes, threads)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from experiments import text
@@ -11,6 +11,7 @@ from experiments.studies import tremel
 from experiments.studies.base import Claim
 from experiments.studies.bench import Operation
 from experiments.studies.costs import Cost, Costs, ranking, total
+from experiments.studies.dynamic.analysis import Dynamics
 
 LEVEL = 1.15  # Figures closer than this may swap places from one run to the next.
 
@@ -26,10 +27,17 @@ class Need(NamedTuple):
     def winners(self) -> list[str]:
         return [scheme for scheme, cost in self.ranked if cost.value <= self.ranked[0][1].value * LEVEL]
 
+    def figures(self, schemes: Iterable[str]) -> str:
+        """Every scheme's figure, the best first and n/a last."""
+        costs = dict(self.ranked)
+        costs |= {scheme: Cost() for scheme in schemes if scheme not in costs}
+        return ", ".join(f"{scheme} {self.write(cost)}" for scheme, cost in costs.items())
+
     def evidence(self, scheme: str, rival: str) -> str:
         costs = dict(self.ranked)
         against = f" against {self.write(costs[rival])}" if rival in costs else ""
-        return f"{self.name}, {self.write(costs[scheme])}{against}"
+        level = " (level)" if rival in self.winners else ""
+        return f"{self.name}, {self.write(costs[scheme])}{against}{level}"
 
 
 def issuing(costs: Costs, scheme: str, secret: bool | None) -> Cost:
@@ -43,7 +51,7 @@ def whole_job(costs: Costs, scheme: str, secret: bool | None = None) -> Cost:
     return total([Cost(issue.value / costs.size, issue.source), costs.seconds(scheme, Operation.VERIFY)])
 
 
-def needs(costs: Costs) -> list[Need]:
+def needs(costs: Dynamics) -> list[Need]:
     criteria: list[tuple[str, Callable[[str], Cost], Callable[[Cost], str]]] = [
         ("witness size", lambda scheme: costs.nbytes(scheme, Operation.WITNESS), Cost.size),
         ("verification time", lambda scheme: costs.seconds(scheme, Operation.VERIFY), Cost.time),
@@ -51,6 +59,8 @@ def needs(costs: Costs) -> list[Need]:
         ("issuing time with no secret", lambda scheme: issuing(costs, scheme, False), Cost.time),
         ("key generation time", lambda scheme: costs.seconds(scheme, Operation.KEYGEN), Cost.time),
         ("public key size", lambda scheme: costs.nbytes(scheme, Operation.PUBLIC_KEY), Cost.size),
+        (f"a holder's time to follow {costs.removals}", costs.refresh, Cost.time),
+        (f"a holder's download for {costs.removals}", costs.download, Cost.size),
     ]
     listed = [
         Need(name, ranking({scheme: cost(scheme) for scheme in costs.schemes}), write)
@@ -60,7 +70,7 @@ def needs(costs: Costs) -> list[Need]:
 
 
 def findings(results: Results) -> list[str]:
-    costs, notes = Costs(results), results.notes
+    costs, notes = Dynamics(results), results.notes
     wanted = needs(costs)
     wins = {scheme: [need for need in wanted if scheme in need.winners] for scheme in costs.schemes}
     best, *others = sorted(wins, key=lambda scheme: (-len(wins[scheme]), whole_job(costs, scheme)))
@@ -88,13 +98,18 @@ def findings(results: Results) -> list[str]:
     return found
 
 
-def _cautions(costs: Costs, best: str) -> list[str]:
+def _cautions(costs: Dynamics, best: str) -> list[str]:
     cautions = []
     if trapdoors := [scheme for scheme, facts in costs.schemes.items() if facts["trapdoor"]]:
         free = [scheme for scheme in costs.schemes if scheme not in trapdoors]
         cautions.append(
             f"With {text.listing(trapdoors, 'or')}, whoever generates the key can forge any witness."
             + (f" If nobody may hold that power, look to {text.listing(free, 'or')}." if free else "")
+        )
+    if static := costs.unable_to_refresh():
+        cautions.append(
+            f"With {text.listing(static, 'or')}, a holder cannot refresh its witness from an update, and "
+            "needs a new one from the manager after every change."
         )
     if not costs.schemes[best]["built_in"]:
         cautions.append(f"The ranking weighs costs alone: nothing here shows that {best} is secure.")

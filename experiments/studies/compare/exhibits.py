@@ -9,7 +9,9 @@ from experiments.storage import Results
 from experiments.studies.base import Chart, Table
 from experiments.studies.bench import Operation
 from experiments.studies.compare.advice import LEVEL, needs
-from experiments.studies.costs import SIZED, SPREAD, TITLES, Costs, key_name
+from experiments.studies.costs import SIZED, SPREAD, TITLES, Costs, key_name, table_row
+from experiments.studies.dynamic import exhibits as dynamic
+from experiments.studies.dynamic.analysis import Dynamics
 
 OPERATIONS: dict[Operation, tuple[bool | None, ...]] = {
     Operation.KEYGEN: (None,),
@@ -23,13 +25,14 @@ OPERATIONS: dict[Operation, tuple[bool | None, ...]] = {
 
 def figures(results: Results) -> list[Chart]:
     costs = Costs(results)
-    return [_time_chart(costs), *_size_chart(costs)]
+    return [_time_chart(costs), *_size_chart(costs), *dynamic.figures(results)]
 
 
 def tables(results: Results) -> list[Table]:
-    costs = Costs(results)
+    costs = Dynamics(results)
     steps = [(operation, secret) for operation, keys in OPERATIONS.items() for secret in keys]
-    return [_needs_table(costs), _trust_table(costs), _size_table(costs), costs.times_table(steps)]
+    static = [_needs_table(costs), _trust_table(costs), _size_table(costs), costs.times_table(steps)]
+    return [*static, *dynamic.tables(results)]
 
 
 def _time_chart(costs: Costs) -> Chart:
@@ -65,12 +68,12 @@ def _size_chart(costs: Costs) -> list[Chart]:
     return [Chart("sizes", "Bytes to store and send", caption, figure)]
 
 
-def _needs_table(costs: Costs) -> Table:
+def _needs_table(costs: Dynamics) -> Table:
     records = [
         {
             "What matters": need.name,
             "Choose": text.listing(need.winners, "or"),
-            "Figures": ", ".join(f"{scheme} {need.write(cost)}" for scheme, cost in need.ranked),
+            "Figures": need.figures(costs.schemes),
         }
         for need in needs(costs)
     ]
@@ -103,14 +106,10 @@ def _trust_table(costs: Costs) -> Table:
 
 
 def _size_table(costs: Costs) -> Table:
-    records = []
-    for scheme in costs.schemes:
-        sizes = {item: costs.nbytes(scheme, operation) for item, operation in SIZED.items()}
-        estimates = [item.lower() for item, size in sizes.items() if size.source == "extrapolated"]
-        source = f"{text.listing(estimates)} extrapolated, the rest measured" if estimates else "measured"
-        records.append(
-            {"Scheme": scheme, **{item: size.value for item, size in sizes.items()}, "Source": source}
-        )
+    records = [
+        table_row(scheme, {item: costs.nbytes(scheme, operation) for item, operation in SIZED.items()})
+        for scheme in costs.schemes
+    ]
     return Table(
         "sizes",
         f"Sizes for {text.counted(costs.size, 'element')}",

@@ -16,4 +16,7 @@ In 2013 Edward Tremel timed two kinds of accumulator, one built on RSA and one o
 
 Both the hardware and the algorithms have changed since then, so the ratios between the schemes say more \
 than the times do. The largest change is in making every witness without the secret: he computed each \
-from scratch, where this library shares the work in a tree. Both ways are timed here."""
+from scratch, where this library shares the work in a tree. Both ways are timed here.
+
+His sets never changed, and he left dynamic accumulators as future work. This study adds them: what it costs \
+to add and remove a batch of elements, to keep a witness up to date, and to show that an element is absent."""

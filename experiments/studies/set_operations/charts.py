@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from experiments import plots, text
@@ -13,10 +12,10 @@ from experiments.plots import LineStyle
 from experiments.storage import Results
 from experiments.studies.base import Chart
 from experiments.studies.bench import Operation
-from experiments.studies.costs import SPREAD, TITLES
+from experiments.studies.costs import KEY_STYLES, SPREAD, TITLES
+from experiments.studies.dynamic import exhibits as dynamic
 from experiments.studies.set_operations.analysis import OPERATIONS, Sweeps
 
-KEY_STYLES: dict[str, LineStyle] = {"public key, or none": "-", "secret key": "--"}
 METHOD_STYLES: dict[str, LineStyle] = {"shared in a tree": "-", "singly, as in the paper": ":"}
 
 
@@ -55,7 +54,7 @@ def figures(results: Results) -> list[Chart]:
             f"On one thread. The paper's two methods run on GMP, and the library's on its C core. {SPREAD}"
         )
         charts.append(Chart("primes", "Turning an element into a prime", caption, figure))
-    return charts
+    return [*charts, *dynamic.figures(results)]
 
 
 def _operations(
@@ -70,9 +69,9 @@ def _operations(
             for kind, secret in OPERATIONS
             if kind == operation
         }
-        _draw(axes, TITLES[operation], lines, x, x_label)
+        plots.lines(axes, TITLES[operation], lines, x, x_label)
         drawn += lines.values()
-    _legend(figure, sweeps, KEY_STYLES, drawn)
+    plots.legend(figure, list(sweeps.schemes), KEY_STYLES, drawn=drawn)
     return figure
 
 
@@ -82,31 +81,6 @@ def _witness_methods(sweeps: Sweeps) -> Figure:
         "-": sweeps.by_size(Operation.WITNESSES, False),
         ":": sweeps.by_size(Operation.WITNESSES_SINGLY, False),
     }
-    _draw(axes, "Make all witnesses, public key", lines, "size", "elements in the set")
-    _legend(figure, sweeps, METHOD_STYLES, list(lines.values()))
+    plots.lines(axes, "Make all witnesses, public key", lines, "size", "elements in the set")
+    plots.legend(figure, list(sweeps.schemes), METHOD_STYLES, drawn=list(lines.values()))
     return figure
-
-
-def _draw(axes: Axes, title: str, lines: Mapping[LineStyle, pd.DataFrame], x: str, x_label: str) -> None:
-    axes.set(title=title, xscale="log", yscale="log", xlabel=x_label)
-    drawn = pd.concat(lines.values())
-    if drawn.empty:
-        return
-    # A fixed margin keeps the noise in a level line from filling the panel.
-    axes.set_ylim(drawn["fastest"].min() / 1.6, drawn["slowest"].max() * 1.6)
-    axes.set_xlim(drawn[x].min() / 1.1, drawn[x].max() * 1.1)
-    for linestyle, cases in lines.items():
-        for scheme, own in cases.groupby("scheme", sort=False):
-            plots.line(axes, own, x, str(scheme), linestyle=linestyle)
-    ticks = sorted(set(drawn[x]))
-    ticks = ticks[:: -(-len(ticks) // 5)]
-    axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
-    axes.minorticks_off()
-    plots.log_axis(axes.yaxis, "time (log scale)", text.duration_tick)
-
-
-def _legend(
-    figure: Figure, sweeps: Sweeps, styles: Mapping[str, LineStyle], drawn: Sequence[pd.DataFrame]
-) -> None:
-    hollow = any((cases["source"] != "measured").any() for cases in drawn)
-    plots.legend(figure, list(sweeps.schemes), styles, hollow=hollow)

@@ -1,4 +1,4 @@
-"""What the study runs: a sweep over set sizes, a sweep over thread counts, and the ways to find primes."""
+"""What the study runs: sweeps over set sizes, thread counts and batch sizes, and the ways to find primes."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from accumulators.elements import to_primes
 from experiments.harness import Case, Harness
 from experiments.studies import tremel
 from experiments.studies.bench import Bench, encoded_size
+from experiments.studies.dynamic import measuring as dynamic
 from experiments.studies.set_operations.representatives import TwoUniversal, random_oracle_prime
 
 TWO_UNIVERSAL, RANDOM_ORACLE, LIBRARY = "primes-two-universal", "primes-random-oracle", "primes"
@@ -38,6 +39,7 @@ def measure(harness: Harness) -> pd.DataFrame:
     draw = random.Random(2013)
     elements = [draw.randbytes(32) for _ in range(sizes[-1])]
     benches = [Bench(harness, name, elements, allowance) for name in settings.schemes]
+    harness.reserve(dynamic.BATCH, dynamic.CHANGE)
     harness.note("schemes", {bench.name: bench.describe() for bench in benches})
     harness.note("size", sizes[-1])
     harness.note("threads", threads[-1])
@@ -54,6 +56,7 @@ def measure(harness: Harness) -> pd.DataFrame:
         steps += [
             partial(bench.witness, sizes[-1], threads[-1], bench.manager),
             partial(bench.key_sizes, threads[-1]),
+            partial(dynamic.measure, harness, bench, elements[:sweep_size], threads[-1]),
         ]
     if "rsa" in settings.schemes:
         steps.append(partial(_prime_methods, harness, draw))

@@ -12,6 +12,7 @@ from experiments.studies import tremel
 from experiments.studies.base import Table
 from experiments.studies.bench import Operation
 from experiments.studies.costs import SIZED, TITLES, Cost, key_name
+from experiments.studies.dynamic import exhibits as dynamic
 from experiments.studies.set_operations.analysis import OPERATIONS, Sweeps
 
 PAPER, OURS, GAIN = "Paper", "This run", "Paper ÷ this run"
@@ -21,7 +22,8 @@ TREE = (False, Operation.WITNESSES)
 def tables(results: Results) -> list[Table]:
     sweeps = Sweeps(results)
     made = [_round_trips(sweeps), _per_element(sweeps), _sizes(sweeps), _primes(sweeps), _speed_ups(sweeps)]
-    return [table for table in [*made, sweeps.times_table(OPERATIONS)] if not table.frame.empty]
+    made += [sweeps.times_table(OPERATIONS), *dynamic.tables(results)]
+    return [table for table in made if not table.frame.empty]
 
 
 def _beside_paper(

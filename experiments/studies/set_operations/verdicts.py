@@ -10,6 +10,7 @@ from experiments.studies import tremel
 from experiments.studies.base import Claim
 from experiments.studies.bench import Operation
 from experiments.studies.costs import Cost, ranking
+from experiments.studies.dynamic import analysis as dynamic
 from experiments.studies.set_operations.analysis import Sweeps
 from experiments.studies.set_operations.measuring import RANDOM_ORACLE, TWO_UNIVERSAL
 
@@ -64,7 +65,7 @@ def findings(results: Results) -> list[str]:
             f"Of the paper's {len(judged)} conclusions tested here, {held} hold. The main one, that bilinear "
             f"has the faster round trip, {advice}."
         )
-    return found
+    return found + dynamic.findings(results)
 
 
 def _verification_share(sweeps: Sweeps) -> list[str]:

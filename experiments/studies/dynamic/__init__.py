@@ -1,0 +1,1 @@
+"""Updates, refresh, non-membership and aggregation: the part that `compare` and `set-operations` share."""
