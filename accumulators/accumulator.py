@@ -1,7 +1,10 @@
 """A set, its digest and its witnesses, for any scheme."""
 
 import itertools
+import os
+import threading
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from accumulators.elements import Element, as_list, describe, encode, encode_all
@@ -18,6 +21,14 @@ if TYPE_CHECKING:
 _MAX_PARTS, _MIN_PART = 16, 32
 
 
+@dataclass
+class _Version:
+    """What a key built for the set at one moment. Calls in progress keep theirs when an update comes."""
+
+    state: Any
+    digest: Any = None
+
+
 class Accumulator:
     """A set of bytes, str and int elements under a key. A secret key gives the same results, faster."""
 
@@ -28,21 +39,19 @@ class Accumulator:
             )
         self._key = key
         self._members = index_members(elements)
-        self._digest: Any = None
+        self._locks: dict[int, threading.RLock] = {}
         self._require_room(len(self))
         with tracking(progress, len(self), "digest"):
             with stage(0, 0.9 if key.trapdoor else 0.1):
-                self._state = _build(key, list(self._members))
+                self._version = _Version(_build(key, list(self._members)))
             if progress:
                 with stage(0.9 if key.trapdoor else 0.1, 1):
-                    self._digest = key.digest(self._state)
+                    self._digest_of(self._version)
 
     @property
     def digest(self) -> Any:
         """Computed when first read, or at once if the constructor was asked for progress."""
-        if self._digest is None:
-            self._digest = self._key.digest(self._state)
-        return self._digest
+        return self._digest_of(self._version)
 
     @property
     def key(self) -> Scheme:
@@ -55,12 +64,15 @@ class Accumulator:
 
     def without_secret(self) -> "Accumulator":
         """The same set under the public key, safe to store or send."""
-        twin = Accumulator(self.public, self)
-        twin._digest = self.digest if self._key.trapdoor else self._digest
+        with self._lock:
+            twin = Accumulator(self.public, self)
+            twin._version.digest = self.digest if self._key.trapdoor else self._version.digest
         return twin
 
     def witness(self, x: Element) -> Any:
-        return self._key.witness(self._state, self._encode_members([x])[0])
+        with self._lock:
+            version, (encoded,) = self._version, self._encode_members([x])
+        return self._key.witness(version.state, encoded)
 
     def witnesses(self, *, progress: Progress = None, executor: "Executor | None" = None) -> Witnesses:
         """Every member's witness, computed in bulk.
@@ -68,23 +80,27 @@ class Accumulator:
         An executor receives the public key and the elements, never the secret. If the public key cannot
         build a set this large, the secret key does the work here.
         """
-        xs = list(self._members)
+        with self._lock:
+            version, xs, given = self._version, list(self._members), list(self._members.values())
         with tracking(progress, len(xs), "witnesses"):
             if executor is not None and _fits(self.public, len(xs)):
-                return Witnesses(self._members, _witnesses_on(executor, self.public, xs))
-            return Witnesses(self._members, self._key.witnesses(self._state, xs))
+                return Witnesses(xs, given, _witnesses_on(executor, self.public, xs))
+            return Witnesses(xs, given, self._key.witnesses(version.state, xs))
 
     def subset_witness(self, xs: Iterable[Element], *, progress: Progress = None) -> Any:
         """One witness for all of xs. That of the empty subset is the digest itself."""
-        subset = sorted(set(self._encode_members(xs)))
+        with self._lock:
+            version, subset = self._version, sorted(set(self._encode_members(xs)))
         with tracking(progress, len(subset), "subset witness"):
-            return self._key.subset_witness(self._state, subset) if subset else self.digest
+            return self._key.subset_witness(version.state, subset) if subset else self._digest_of(version)
 
     def non_membership_witness(self, x: Element, *, progress: Progress = None) -> Any:
-        if x in self:
-            raise AlreadyMemberError(f"{describe(x)} is in the set")
+        with self._lock:
+            version = self._version
+            if x in self:
+                raise AlreadyMemberError(f"{describe(x)} is in the set")
         with tracking(progress, len(self), "non-membership"):
-            return self._key.non_membership_witness(self._state, encode(x))
+            return self._key.non_membership_witness(version.state, encode(x))
 
     def update(
         self, add: Iterable[Element] = (), remove: Iterable[Element] = (), *, progress: Progress = None
@@ -96,29 +112,45 @@ class Accumulator:
         offered, leaving = index_members(add), index_members(remove)
         if both := offered.keys() & leaving.keys():
             raise ValueError(f"{describe(offered[min(both)])} is in both add and remove")
-        removed = self._encode_members(leaving.values())
+        with self._lock:
+            return self._update(offered, leaving, progress)
+
+    def _update(
+        self, offered: dict[bytes, Element], leaving: dict[bytes, Element], progress: Progress
+    ) -> Update:
+        before, removed = self._version, self._encode_members(leaving.values())
         joining = {encoded: x for encoded, x in offered.items() if encoded not in self._members}
         self._require_room(len(self) - len(leaving) + len(joining))
         result = itertools.chain(itertools.filterfalse(leaving.__contains__, self._members), joining)
         with tracking(progress, len(leaving) + len(joining), "update"):
             with stage(0, 0):
                 change = Change(self.digest, removed, list(joining), result)
-            state, digest, evidence = self._key.apply_change(self._state, change)
+            state, digest, evidence = self._key.apply_change(before.state, change)
         update = Update(change.previous, digest, tuple(leaving.values()), tuple(joining.values()), evidence)
 
-        old_state, departed = self._state, {encoded: self._members[encoded] for encoded in removed}
+        departed = {encoded: self._members[encoded] for encoded in removed}
         try:
-            self._commit(state, digest, removed, joining)
+            self._commit(_Version(state, digest), removed, joining)
         except BaseException:  # Ctrl-C, say. The caller gets no update, so the set must not change.
-            self._commit(old_state, change.previous, joining, departed)
+            self._commit(before, joining, departed)
             raise
         return update
 
-    def _commit(self, state: Any, digest: Any, removed: Iterable[bytes], added: dict[bytes, Element]) -> None:
+    def _commit(self, version: _Version, removed: Iterable[bytes], added: dict[bytes, Element]) -> None:
         for encoded in removed:
             self._members.pop(encoded, None)
         self._members.update(added)
-        self._state, self._digest = state, digest
+        self._version = version
+
+    @property
+    def _lock(self) -> "threading.RLock":
+        """Keeps the members and the version in step. Each process has its own: a fork may copy one held."""
+        return self._locks.get(pid := os.getpid()) or self._locks.setdefault(pid, threading.RLock())
+
+    def _digest_of(self, version: _Version) -> Any:
+        if version.digest is None:
+            version.digest = self._key.digest(version.state)
+        return version.digest
 
     def _require_room(self, size: int) -> None:
         if not _fits(self._key, size):
@@ -139,7 +171,8 @@ class Accumulator:
         return len(self._members)
 
     def __iter__(self) -> Iterator[Element]:
-        return iter(self._members.values())
+        with self._lock:
+            return iter(list(self._members.values()))
 
     def __contains__(self, x: Element) -> bool:
         return encode(x) in self._members
@@ -150,7 +183,11 @@ class Accumulator:
         return self._key == other._key and self._members.keys() == other._members.keys()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Accumulator, (self._key, list(self)), {"_digest": self._digest}
+        with self._lock:
+            return Accumulator, (self._key, list(self)), (self._version.digest,)
+
+    def __setstate__(self, known: tuple[Any]) -> None:
+        (self._version.digest,) = known
 
     def __repr__(self) -> str:
         holder = "with" if self._key.trapdoor else "without"

@@ -1,6 +1,6 @@
 """`dumps` and `loads`: one canonical, versioned and typed encoding, set out in docs/formats.md."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from types import NoneType
 from typing import Any, TypeVar, overload
 
@@ -69,7 +69,7 @@ class _UnwritableError(UnsupportedError, TypeError):
 def dumps(x: object, *, secret: bool = False) -> bytes:
     """Encodes a key, digest, witness, mapping, update or accumulator. A secret needs `secret=True`."""
     if isinstance(x, Mapping) and not isinstance(x, Witnesses):
-        x = Witnesses(index_members(x), list(x.values()))
+        x = _witnesses_of(list(x), list(x.values()))
     if isinstance(x, (*_PARTS, Packed)):
         raise _UnwritableError(x)
     return b"".join([MAGIC, bytes([VERSION]), *_write(x, secret, 0)])
@@ -134,7 +134,7 @@ def _write(x: Any, secret: bool, depth: int) -> Iterator[bytes]:
         yield _write_elements(x.removed) + _write_elements(x.added)
         parts = x.previous, x.digest, x.evidence
     else:
-        yield _write_elements(x)
+        yield _write_elements(list(x))
         parts = x.values() if kind is dict else [x.key if kind is Accumulator else compact(x.in_order)]
     for part in parts:
         yield from _write(part, secret, depth + 1)
@@ -179,9 +179,13 @@ def _read(reader: encoding.Reader, depth: int, expect: type | tuple[type, ...] =
 def _read_update(reader: encoding.Reader, depth: int) -> Update:
     removed, added = tuple(_read_elements(reader)), tuple(_read_elements(reader))
     previous, digest, evidence = (_read(reader, depth) for _ in range(3))
-    proof = _PROOFS.get(type(previous))
-    if proof and (type(digest), type(evidence)) != (type(previous), proof):
-        raise DecodeError("the update's digests and proof are not of one scheme")
+    if any(isinstance(part, Value) for part in (previous, digest, evidence)):
+        if type(digest) is not type(previous) or type(evidence) is not _PROOFS.get(type(digest)):
+            raise DecodeError("the update's digests and proof are not of one scheme")
+        if isinstance(evidence, rsa.UpdateProof) and len(evidence.data) != evidence.size * len(digest.data):
+            raise DecodeError("the update's proof is not of its digest's size")
+        if len(previous.data) != len(digest.data):
+            raise DecodeError("the update's digests are not of one size")
     if isinstance(evidence, bilinear.UpdateProof) and not evidence.fits(len(removed), len(added)):
         raise DecodeError("the update's points do not match its changes in number")
     return Update(previous, digest, removed, added, evidence)
@@ -198,10 +202,16 @@ def _read_collection(reader: encoding.Reader, depth: int, kind: type) -> Any:
         witnesses = _read(reader, depth, (Packed, tuple))
         if type(compact(witnesses)) is not type(witnesses):
             raise DecodeError("witnesses that can be packed must be")
-        collection = Witnesses(index_members(elements), witnesses)
+        collection = _witnesses_of(elements, witnesses)
     if len(collection) < len(elements):
         raise DecodeError("an element is listed twice")
     return collection
+
+
+def _witnesses_of(elements: list[Element], witnesses: Sequence[Any]) -> Witnesses:
+    if len(members := index_members(elements)) < len(elements):
+        raise ValueError("an element is listed twice")
+    return Witnesses(list(members), elements, witnesses)
 
 
 def _read_type(reader: encoding.Reader) -> type:

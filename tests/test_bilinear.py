@@ -204,8 +204,13 @@ def test_damaged_update_points_never_give_a_witness(bilinear_key):
         (head + a + form, "do not match"),
         (head + a + b + b"\1", "valid witness"),
     ]:
+        damaged = replace(update, evidence=bilinear.UpdateProof(data))
+        assert not bilinear_key.verify_update(update.previous, damaged)
         with pytest.raises(UpdateError, match=cause):
-            bilinear_key.refresh(0, w, [replace(update, evidence=bilinear.UpdateProof(data))])
+            bilinear_key.refresh(0, w, [damaged])
+    single = acc.update(add=["x"])
+    swapped = bilinear.UpdateProof(bytes(single.evidence)[:-97] + b + form)
+    assert not bilinear_key.verify_update(single.previous, replace(single, evidence=swapped))
     for data, cause in [
         (b[:-1] + bytes([b[-1] ^ 1]), "not on the curve"),
         (g1(1) + bytes(48), "not an encoded"),

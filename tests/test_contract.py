@@ -146,7 +146,7 @@ def test_public_objects_pickle_and_secret_ones_refuse(secret_key):
 
 def test_no_repr_shows_a_secret(secret_key):
     acc = Accumulator(secret_key, PEOPLE)
-    shown = repr([secret_key, acc, acc.witnesses(), acc._state])
+    shown = repr([secret_key, acc, acc.witnesses(), acc._version])
     for secret in getattr(secret_key, "factors", None) or [secret_key.secret]:
         assert str(secret)[:12] not in shown
         assert f"{secret:x}"[:12] not in shown

@@ -120,7 +120,8 @@ def test_errors_that_cancel_in_a_product_do_not_pass_as_a_batch(rsa_key):
 
 
 @pytest.mark.parametrize("half", ["secret", "public"])
-def test_absence_and_proofs_follow_their_definitions(rsa_key, half, monkeypatch):
+@pytest.mark.parametrize("batch", [2, 15])
+def test_absence_and_proofs_follow_their_definitions(rsa_key, half, batch, monkeypatch):
     monkeypatch.setattr(trees, "_CHAIN_PRIMES", 2)
     pk, width = rsa_key.public, rsa_key.public.group.width
     acc = Accumulator(rsa_key if half == "secret" else pk, PEOPLE)
@@ -132,7 +133,7 @@ def test_absence_and_proofs_follow_their_definitions(rsa_key, half, monkeypatch)
     a = pow(P, -1, y)
     assert bytes(acc.non_membership_witness("eve")) == a.to_bytes(32) + written(pk.base, (a * P - 1) // y)
 
-    old, removed, added = bytes(acc.digest), PEOPLE[:3], ["x", "y"]
+    old, removed, added = bytes(acc.digest), PEOPLE[:3], list(range(batch))
     update, U = acc.update(add=added, remove=removed), power(pk, PEOPLE[3:])
     ell = challenge(pk, U.to_bytes(width), (removed, old), (added, bytes(update.digest)))
     quotients = [written(U, math.prod(map(prime, xs)) // ell) for xs in (removed, added)]

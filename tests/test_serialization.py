@@ -1,5 +1,5 @@
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
@@ -136,6 +136,19 @@ def test_malformed_data_gets_an_error_that_names_the_cause(body, cause):
         loads(HEADER + body)
 
 
+def test_an_update_of_mismatched_parts_is_refused(rsa_key, bilinear_key):
+    update, other = (Accumulator(key, ["a"]).update(add=["b"]) for key in (rsa_key, bilinear_key))
+    wider = rsa.Digest(b"\1" * 384)
+    for parts in [
+        {"previous": b"x"},
+        {"evidence": other.evidence},
+        {"previous": wider},
+        {"previous": wider, "digest": wider},
+    ]:
+        with pytest.raises(DecodeError, match="the update's"):
+            loads(dumps(replace(update, **parts)))
+
+
 def test_a_later_format_is_named():
     with pytest.raises(DecodeError, match="format 2"):
         loads(b"ACC\2\1\0")
@@ -188,7 +201,7 @@ def test_what_cannot_be_written_says_so():
     for value in (Plain(1, object()), 1.5, 42, "text", None, loop, [Accumulator(HashList())]):
         with pytest.raises(UnsupportedError):
             dumps(value)
-    with pytest.raises(ValueError, match="distinct"):
+    with pytest.raises(ValueError, match="listed twice"):
         dumps({"a": b"1", b"a": b"2"})
     with pytest.raises(TypeError, match="takes bytes"):
         loads("ACC")

@@ -1,6 +1,8 @@
 """Updates, refresh, non-membership and aggregation, for every scheme under each of its keys."""
 
 import pickle
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
@@ -11,6 +13,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 from accumulators import (
     Accumulator,
     AlreadyMemberError,
+    DecodeError,
     NotMemberError,
     RevokedError,
     UnsupportedError,
@@ -132,6 +135,30 @@ def test_an_interrupt_while_committing_is_undone(key, monkeypatch):
     assert key.verify_many(acc.digest, acc.witnesses())
 
 
+def test_threads_that_update_at_once_lose_nothing(key):
+    acc = Accumulator(key, ["a"])
+
+    def work(i):
+        update = acc.update(add=[i])
+        return update, acc.witnesses()
+
+    with ThreadPoolExecutor(4) as pool:
+        updates, snapshots = zip(*pool.map(work, range(24)), strict=True)
+    assert acc.digest == Accumulator(key, ["a", *range(24)]).digest
+    assert len({update.previous for update in updates}) == 24
+    assert all(key.verify_many(Accumulator(key, ws).digest, ws) for ws in snapshots)
+
+
+@pytest.mark.parametrize("added", [[], ["x"], ["x", "y"]])
+def test_no_flipped_bit_of_an_update_goes_unnoticed(dynamic_key, added):
+    acc = Accumulator(dynamic_key, ["a"])
+    old, data = acc.digest, dumps(acc.update(add=added))
+    for position in [*range(20), *range(20, len(data), 23), len(data) - 1]:
+        with suppress(DecodeError):
+            damaged = loads(data[:position] + bytes([data[position] ^ 1]) + data[position + 1 :])
+            assert not dynamic_key.verify_update(old, damaged)
+
+
 def test_no_key_makes_a_witness_for_what_was_just_removed(key):
     acc = Accumulator(key, ["a", "b"])
     old, earlier = acc.digest, acc.witnesses()
@@ -178,7 +205,6 @@ def test_bad_update_lists(dynamic_key, rsa_key, bilinear_key, x):
         [u2, u1],
         [u1, u1],
         [u2, u3],
-        [late],
         [u1, foreign[0]],
         *([u] for u in foreign + tampered),
     ]:
@@ -189,8 +215,10 @@ def test_bad_update_lists(dynamic_key, rsa_key, bilinear_key, x):
             pk.refresh(x, witness, [u1])
     with pytest.raises(TypeError, match="loads"):
         pk.refresh(x, w, [dumps(u1)])
-    assert pk.refresh(x, w, []) == pk.refresh(x, w, [empty]) == w
-    assert pk.refresh(x, w, [empty, u1, u2, u3, late]) == pk.refresh(x, pk.refresh(x, w, [u1]), [u2, u3])
+    assert pk.refresh(x, w, []) == pk.refresh(x, w, [late, empty]) == w
+    with pytest.raises(UpdateError, match="does not match its proof"):
+        pk.refresh(x, w, [u1, replace(u2, removed=(x,)) if x in acc else replace(u2, added=(x,), removed=())])
+    assert pk.refresh(x, w, [late, u1, u2, empty, u3]) == pk.refresh(x, pk.refresh(x, w, [u1]), [u2, u3])
 
 
 def test_non_membership_survives_every_kind_of_update_and_does_not_grow(dynamic_key):
@@ -237,6 +265,7 @@ def test_verify_update_stops_every_alteration(dynamic_key, rsa_key, bilinear_key
     for forged in [
         replace(update, added=("a", "c")),
         replace(update, added=("a",)),
+        replace(update, added=("b", "a")),
         replace(update, removed=(0, 2)),
         replace(update, removed=()),
         replace(update, added=update.removed, removed=update.added),
@@ -292,7 +321,7 @@ def test_pending_changes_are_merged_before_they_outgrow_the_set(secret_key, monk
     acc = Accumulator(secret_key, [-1, 0])
     for i in range(20):
         acc.update(add=[i + 1], remove=[i])
-        assert (pending := acc._state.members._changes) is None or pending.backlog <= 8
+        assert (pending := acc._version.state.members._changes) is None or pending.backlog <= 8
     assert acc.non_membership_witness(0) == Accumulator(secret_key, [-1, 20]).non_membership_witness(0)
 
 

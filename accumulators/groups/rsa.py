@@ -101,6 +101,8 @@ class FactoredRsaGroup:
 
     def divide(self, exponent: Exponent, factors: Buffer, length: int) -> Exponent:
         """The exponent over the product of the factors."""
+        if not factors:
+            return exponent
         return [
             half.order.divide(part, half.order.product(factors, length), half.order.width)
             for half, part in zip(self._halves, exponent, strict=True)

@@ -3,12 +3,19 @@
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, ClassVar, Self, SupportsIndex, cast
 
 from accumulators.elements import Element, as_list, describe, encode, encode_all
-from accumulators.errors import NotMemberError, UnsupportedError, UpdateError
+from accumulators.errors import (
+    AlreadyMemberError,
+    NotMemberError,
+    RevokedError,
+    UnsupportedError,
+    UpdateError,
+)
 from accumulators.progress import Progress, counted, stage, tracking
-from accumulators.schemes.update import Change, Update, last_addition, require_absent, require_chain
+from accumulators.schemes.update import Change, Update, chain_of, last_mention
 from accumulators.schemes.values import Witnesses
 
 Pairs = Mapping[Any, Any] | Iterable[tuple[Element, Any]]
@@ -156,14 +163,16 @@ class Scheme(ABC):
         encoded, chain = encode(x), [updates] if isinstance(updates, Update) else list(updates)
         if not all(isinstance(update, Update) for update in chain):
             raise TypeError("updates must be what Accumulator.update returns; decode bytes with loads first")
-        if not chain:
+        if not (chain := chain_of(chain)):
             return witness
-        require_chain(chain)
         if self._holds(chain[0].previous, encoded, witness):
-            holds, start = self._holds, last_addition(chain, x, encoded)
+            holds, start = self._holds, last_mention(chain, encoded)
+            if start is not None and encoded in chain[start].encoded_removed:
+                raise self._if_proven(chain[start], RevokedError(f"{describe(x)} was removed from the set"))
         elif self._denies(chain[0].previous, encoded, witness):
             holds, start = self._denies, None
-            require_absent(chain, x, encoded)
+            if adding := [update for update in chain if encoded in update.encoded_added]:
+                raise self._if_proven(adding[0], AlreadyMemberError(f"{describe(x)} was added to the set"))
         else:
             raise UpdateError(
                 f"the witness for {describe(x)} does not hold where the updates start: "
@@ -191,6 +200,13 @@ class Scheme(ABC):
             subset = dict(sorted(zip(xs, ws, strict=True), key=operator.itemgetter(0)))
             with stage(0.1, 1):
                 return self.aggregated_witness(digest, list(subset), list(subset.values())) if xs else digest
+
+    def _if_proven(self, update: Update, verdict: Exception) -> Exception:
+        """A damaged update must not tell a holder to give up."""
+        with suppress(UnsupportedError):
+            if not self.check_update(update):
+                return UpdateError("the updates are damaged: one does not match its proof")
+        return verdict
 
     def _holds(self, digest: object, x: bytes, w: object) -> bool:
         return self._judge(self.check, digest, x, w)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from accumulators.elements import Element, describe, encode_all
-from accumulators.errors import AlreadyMemberError, RevokedError, UpdateError
+from accumulators.elements import Element, encode_all
+from accumulators.errors import UpdateError
 
 
 class Change(NamedTuple):
@@ -39,30 +39,33 @@ class Update:
         object.__setattr__(self, "encoded_removed", removed)
         object.__setattr__(self, "encoded_added", added)
 
+    @property
+    def is_empty(self) -> bool:
+        return not self.removed and not self.added and bool(self.previous == self.digest)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Update, (self.previous, self.digest, self.removed, self.added, self.evidence)
+
     def __repr__(self) -> str:
         return f"<Update: {len(self.removed):,} removed, {len(self.added):,} added>"
 
 
-def require_chain(updates: Sequence[Update]) -> None:
-    for position, (earlier, later) in enumerate(itertools.pairwise(updates), 1):
+def chain_of(updates: Sequence[Update]) -> list[Update]:
+    """The updates that change something, each of which must start where the one before it ends."""
+    changing = [(position, update) for position, update in enumerate(updates) if not update.is_empty]
+    for (before, earlier), (position, later) in itertools.pairwise(changing):
         if later.previous != earlier.digest:
             raise UpdateError(
-                f"updates[{position}] does not start where updates[{position - 1}] ends: "
+                f"updates[{position}] does not start where updates[{before}] ends: "
                 "one is missing, repeated, out of order, or from another accumulator"
             )
+    return [update for _, update in changing]
 
 
-def last_addition(updates: Sequence[Update], x: Element, encoded: bytes) -> int | None:
-    """The update from which a member's witness must start again, if it was removed and added back."""
-    for position in reversed(range(len(updates))):
-        if encoded in updates[position].encoded_added:
-            return position
-        if encoded in updates[position].encoded_removed:
-            raise RevokedError(f"{describe(x)} was removed by updates[{position}]")
-    return None
-
-
-def require_absent(updates: Sequence[Update], x: Element, encoded: bytes) -> None:
-    for position, update in enumerate(updates):
-        if encoded in update.encoded_added:
-            raise AlreadyMemberError(f"{describe(x)} was added by updates[{position}]")
+def last_mention(updates: Sequence[Update], x: bytes) -> int | None:
+    mentions = (
+        i
+        for i in reversed(range(len(updates)))
+        if x in updates[i].encoded_added or x in updates[i].encoded_removed
+    )
+    return next(mentions, None)

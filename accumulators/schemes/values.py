@@ -108,12 +108,11 @@ def compact(values: Sequence[Any]) -> Sequence[Any]:
 class Witnesses(Mapping[Element, Any]):
     """A read-only mapping from elements to their witnesses."""
 
-    def __init__(self, members: Mapping[bytes, Element], witnesses: Sequence[Any]) -> None:
-        """`members` maps each encoded element to the form that it was given in, in the witnesses' order."""
-        if len(members) != len(witnesses):
-            raise ValueError(f"there are {len(witnesses)} witnesses for {len(members)} distinct elements")
-        self.encoded, self._elements = list(members), list(members.values())
-        self.in_order = witnesses
+    def __init__(self, encoded: list[bytes], elements: list[Element], witnesses: Sequence[Any]) -> None:
+        """The distinct elements encoded and as given, and their witnesses, all in one order."""
+        if not len(encoded) == len(elements) == len(witnesses):
+            raise ValueError(f"there are {len(witnesses)} witnesses for {len(encoded)} distinct elements")
+        self.encoded, self._elements, self.in_order = encoded, elements, witnesses
 
     @lazy
     def _positions(self) -> dict[bytes, int]:
@@ -131,7 +130,7 @@ class Witnesses(Mapping[Element, Any]):
         return len(self._elements)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Witnesses, (dict(zip(self.encoded, self._elements, strict=True)), self.in_order)
+        return Witnesses, (self.encoded, self._elements, self.in_order)
 
     def __repr__(self) -> str:
         return f"<Witnesses of {len(self):,} elements>"

@@ -1,5 +1,6 @@
 """Everything that needs only the public powers."""
 
+import hashlib
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,7 +29,7 @@ from accumulators.schemes.update import Change, Update
 from accumulators.schemes.values import Packed
 
 MAX_CAPACITY = 1 << 24
-SUBSET_TAG = b"accumulators/subset/v1"
+SUBSET_TAG, UPDATE_TAG = b"accumulators/subset/v1", b"accumulators/update/v1"
 
 G, H = G1.generator(), G2.generator()
 
@@ -38,10 +39,16 @@ _ONE = Scalars.of(1)
 _FEW_POWERS = 40
 
 
-def challenge(S: G2, V: G1, W: G1, subset: list[bytes]) -> Scalars:
-    """z = hash(S, V, W, B sorted)."""
-    statement = b"".join([bytes(S), bytes(V), bytes(W), *map(encoding.blob, sorted(subset))])
-    return Scalars(hashing.scalars(SUBSET_TAG, [statement]))
+def challenge(S: G2, V: G1, W: G1, subset: list[bytes], context: bytes = b"") -> Scalars:
+    """z = hash(S, V, W, B sorted), after the context if this is part of an update."""
+    statement = b"".join([context, bytes(S), bytes(V), bytes(W), *map(encoding.blob, sorted(subset))])
+    return Scalars(hashing.scalars(UPDATE_TAG if context else SUBSET_TAG, [statement]))
+
+
+def update_context(removed: list[bytes], added: list[bytes], points: G1Vector, are_powers: bool) -> bytes:
+    """Ties the openings to all that holders rely on, so that `verify_update` notices damage to it."""
+    lists = [encoding.count(len(xs)) + b"".join(map(encoding.blob, xs)) for xs in (removed, added)]
+    return hashlib.sha256(b"".join([*lists, points.uncompressed(), bytes([are_powers])])).digest()
 
 
 class BilinearKey(BuiltInKey):
@@ -117,12 +124,14 @@ class PublicKey(BilinearKey):
         with stage(0.8, 0.8):
             U = points[0] if change.removed else change.previous.point
             new = Digest.unsafe_wrap(self._commit(polynomials.multiply(kept, g_added)).affine)
+            are_powers = len(change.removed) + len(change.added) > 1
+            context = update_context(change.removed, change.added, points, are_powers)
             openings = (
-                self._opening(change.previous.point, U, change.removed, g_removed, kept),
-                self._opening(new.point, U, change.added, g_added, kept),
+                self._opening(change.previous.point, U, change.removed, g_removed, kept, context),
+                self._opening(new.point, U, change.added, g_added, kept, context),
             )
         after = _PublicState(state.members.changed(change.removed, change.added, added), new)
-        return after, new, UpdateProof.of(U, openings, points.affine, are_powers=True)
+        return after, new, UpdateProof.of(U, openings, points.affine, are_powers=are_powers)
 
     def refreshed_witness(self, x: bytes, w: Any, updates: Sequence[Update], restart: bool) -> Any:
         C, scale = carry(Scalars(hash_to_scalars([x])), w.point, updates, restart)
@@ -179,21 +188,26 @@ class PublicKey(BilinearKey):
         old, new, proof = update.previous, update.digest, update.evidence
         if not (is_a(old, Digest) and is_a(new, Digest) and type(proof) is UpdateProof):
             return False
-        U, from_old, from_new = proof.head
+        (U, from_old, from_new), removed, added = proof.head, update.encoded_removed, update.encoded_added
+        context = update_context(removed, added, proof.points, proof.are_powers)
         return (
-            proof.fits(len(update.removed), len(update.added))
-            and self._opens(old.point, U, update.encoded_removed, from_old)
-            and self._opens(new.point, U, update.encoded_added, from_new)
+            proof.fits(len(removed), len(added))
+            # The opening for a single element does not depend on z, but its one point can only be U.
+            and (max(len(removed), len(added)) > 1 or all(point == U for point in proof.points))
+            and self._opens(old.point, U, removed, from_old, context)
+            and self._opens(new.point, U, added, from_new, context)
         )
 
-    def _opening(self, V: G1, W: G1, xs: list[bytes], f_B: Scalars, cofactor: Scalars) -> G1:
+    def _opening(
+        self, V: G1, W: G1, xs: list[bytes], f_B: Scalars, cofactor: Scalars, context: bytes = b""
+    ) -> G1:
         """Q, where W = cofactor(s)·G."""
-        q = polynomials.quotient(f_B, challenge(self.S, V, W, xs))
+        q = polynomials.quotient(f_B, challenge(self.S, V, W, xs, context))
         return self._commit(polynomials.multiply(cofactor, q)) if xs else G1.identity()
 
-    def _opens(self, V: G1, W: G1, xs: list[bytes], Q: G1) -> bool:
+    def _opens(self, V: G1, W: G1, xs: list[bytes], Q: G1, context: bytes = b"") -> bool:
         """e(Q, S) = e(V − f_B(z)·W + z·Q, H)."""
-        z = challenge(self.S, V, W, xs)
+        z = challenge(self.S, V, W, xs, context)
         f_B_at_z = (Scalars(hash_to_scalars(xs)) + z).product()
         return self._is_s_times(Q, G1Vector.of(V, W, Q).dot_var(_ONE.join(-f_B_at_z, z)))
 

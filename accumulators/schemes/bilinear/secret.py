@@ -17,6 +17,7 @@ from accumulators.schemes.bilinear.public import (
     challenge,
     checked_capacity,
     draw_secret,
+    update_context,
 )
 from accumulators.schemes.bilinear.values import (
     Digest,
@@ -92,14 +93,16 @@ class SecretKey(BilinearKey, TrapdoorKey):
         kept = state.f_at_s / g_removed
         after = _SecretState(state.members.changed(change.removed, change.added, added), kept * g_added)
         U, new = G * kept, self.digest(after)
+        points = U.multiples(to_old.join(to_new))
+        context = update_context(change.removed, change.added, points, are_powers=False)
         openings = (
-            self._opening(change.previous.point, U, change.removed, leaving, g_removed),
-            self._opening(new.point, U, change.added, joining, g_added),
+            self._opening(change.previous.point, U, change.removed, leaving, g_removed, context),
+            self._opening(new.point, U, change.added, joining, g_added, context),
         )
         return (
             after,
             new,
-            UpdateProof.of(U, openings, U.multiples(to_old.join(to_new)).affine, are_powers=False),
+            UpdateProof.of(U, openings, points.affine, are_powers=False),
         )
 
     def _steps(self, ys: Scalars) -> tuple[Scalars, Scalars]:
@@ -107,8 +110,10 @@ class SecretKey(BilinearKey, TrapdoorKey):
         products = (ys + self._s).running_products()
         return products.part(0, len(ys)), products.part(len(ys), len(ys) + 1)
 
-    def _opening(self, V: G1, W: G1, xs: list[bytes], ys: Scalars, f_B_at_s: Scalars) -> G1:
-        z = challenge(self._verifier.S, V, W, xs)
+    def _opening(
+        self, V: G1, W: G1, xs: list[bytes], ys: Scalars, f_B_at_s: Scalars, context: bytes = b""
+    ) -> G1:
+        z = challenge(self._verifier.S, V, W, xs, context)
         return W * ((f_B_at_s - (ys + z).product()) / (self._s - z))
 
     def unsafe_to_bytes(self) -> bytes:

@@ -127,7 +127,10 @@ class UpdateProof(Value):
         return bool(self.data[-1])
 
     def fits(self, removals: int, additions: int) -> bool:
-        return len(self.points) == (max(removals, additions) if self.are_powers else removals + additions)
+        """For one change or none the two forms are the same, and only the first is used."""
+        if self.are_powers:
+            return len(self.points) == max(removals, additions) and removals + additions > 1
+        return len(self.points) == removals + additions
 
 
 def is_a(value: Any, kind: type[Points]) -> bool:

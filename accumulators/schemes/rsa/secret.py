@@ -26,6 +26,9 @@ from accumulators.schemes.unknown_order.witnesses import Absence
 from accumulators.schemes.update import Change
 from accumulators.schemes.values import Packed
 
+# Up to this many primes, the public way to a proof is the shorter.
+_FEW_PRIMES = 10
+
 
 @dataclass(frozen=True)
 class _SecretState(SecretState):
@@ -98,10 +101,11 @@ class SecretKey(RsaKey, TrapdoorKey):
 
         The exponent of Q is exponent·⌊∏p / ℓ⌋ = (the result's exponent − exponent·(∏p mod ℓ)) / ℓ.
         """
-        parts = [self._group.power(exponent)]
-        ell = proofs.challenge(
-            self._public.group, parts[0], *((primes, result.data) for primes, result, _ in claims)
-        )
+        group, parts = self._public.group, [self._group.power(exponent)]
+        statement = [(primes, result.data) for primes, result, _ in claims]
+        if max(len(primes) for primes, _ in statement) <= _FEW_PRIMES * PRIME_BYTES:
+            return bytes(parts[0]) + proofs.prove(group, parts[0], *statement)
+        ell = proofs.challenge(group, parts[0], *statement)
         for primes, _, total in claims:
             remainder = proofs.remainder(primes, ell).to_bytes(PRIME_BYTES)
             parts.append(
