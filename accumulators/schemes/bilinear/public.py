@@ -9,6 +9,7 @@ from typing import Any, Self
 from accumulators import encoding
 from accumulators._native import hashing
 from accumulators._native.curve import G1_BYTES
+from accumulators._native.parallel import spread
 from accumulators.elements import hash_to_scalars
 from accumulators.errors import DecodeError
 from accumulators.groups import polynomials
@@ -164,12 +165,18 @@ class PublicKey(BilinearKey):
             return is_a(digest, Digest)
         if (packed := Packed.of(Witness, ws)) is None:
             return False
-        W, r = G1Vector(affine=packed.data), Scalars.random_weights(len(xs))
-        with stage(0, 0.35):
-            weighted = W.dot_var(r)
-        with stage(0.35, 1):
-            shifted = W.dot_var(r * -Scalars(hash_to_scalars(xs)))
-        return self._is_s_times(weighted, G1Vector.of(digest.point, shifted).dot_var(r.sum().join(_ONE)))
+        points = G1Vector(affine=packed.data)
+
+        def combine(start: int, stop: int) -> tuple[G1, G1, Scalars]:
+            W, r = points.part(start, stop), Scalars.random_weights(stop - start)
+            with stage(0, 0):
+                return W.dot_var(r), W.dot_var(r * -Scalars(hash_to_scalars(xs[start:stop]))), r.sum()
+
+        parts = spread(combine, len(xs), cost=8, setup=600, most=1 << 14, tracked=True)
+        weighted, shifted, totals = zip(*parts, strict=True)
+        ones = Scalars.of(*[1] * len(parts))
+        right = G1Vector.of(digest.point, *shifted).dot_var(Scalars.join(*totals).sum().join(ones))
+        return self._is_s_times(G1Vector.of(*weighted).dot_var(ones), right)
 
     def check_subset(self, digest: Any, xs: list[bytes], w: Any) -> bool:
         if not (is_a(digest, Digest) and is_a(w, SubsetWitness)):
