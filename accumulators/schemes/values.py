@@ -1,11 +1,12 @@
 """Digests and witnesses, singly and in bulk."""
 
+import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Self, TypeVar, overload
 
-from accumulators._native.buffers import Buffer, count, rows
+from accumulators._native.buffers import Buffer, count
 from accumulators.caching import lazy
 from accumulators.elements import Element, encode
 
@@ -93,10 +94,10 @@ class Packed(Sequence[V], Generic[V]):
     @overload
     def __getitem__(self, index: slice) -> list[V]: ...
     def __getitem__(self, index: int | slice) -> V | list[V]:
-        position = range(len(self))[index]
+        position = range(len(self.data) // self.width)[index]
         if isinstance(position, range):
             return [self[i] for i in position]
-        return self.kind.unsafe_wrap(rows(self.data, self.width, position, position + 1))
+        return self.kind.unsafe_wrap(self.data[position * self.width : (position + 1) * self.width])
 
 
 def compact(values: Sequence[Any]) -> Sequence[Any]:
@@ -115,13 +116,17 @@ class Witnesses(Mapping[Element, Any]):
         self.encoded, self._elements, self.in_order = encoded, elements, witnesses
 
     @lazy
-    def _positions(self) -> dict[bytes, int]:
-        return dict(zip(self.encoded, range(len(self)), strict=True))
+    def _search_from(self) -> dict[bytes, int]:
+        """Where each element's run of eight starts. An integer object for each would cost 32 bytes more."""
+        starts = list(range(0, len(self), 8))
+        return dict(
+            zip(self.encoded, itertools.chain.from_iterable(zip(*[starts] * 8, strict=True)), strict=False)
+        )
 
     def __getitem__(self, x: Element) -> Any:
-        if (position := self._positions.get(encode(x))) is None:
+        if (start := self._search_from.get(encoded := encode(x))) is None:
             raise KeyError(x)
-        return self.in_order[position]
+        return self.in_order[self.encoded.index(encoded, start)]
 
     def __iter__(self) -> Iterator[Element]:
         return iter(self._elements)
