@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -15,7 +14,8 @@ _MOST_NAMES_LISTED = 60
 # In one column a title, a header and a value have the same shape, so the words have to tell them apart.
 _USUAL_NAME = re.compile(
     r"(?:^|[\s_.-])(?:account|address|certificate|code|credential|digest|domain|element|e-?mail|fingerprint"
-    r"|hash|holder|id|identifier|item|key|member|name|no|number|serial|token|url|user|username|uuid|value|word)$",
+    r"|hash|holder|id|identifier|item|key|member|name|no|number|serial|token|url|user|username|uuid|value|word"
+    r"|column|customer|data|entry|host|hostname|label|login|person|subject|tag|text)s?$",
     re.IGNORECASE,
 )
 _NAME = re.compile(r"[^\W\d][\w.()/#%'-]*(?: [\w.()/#%'&-]+){0,3}")
@@ -191,8 +191,9 @@ def _count_short_titles(rows: Sequence[Row]) -> int:
         double_spaced = len(rows) > 2 and rows[2].is_set_off_from(rows[1])
         if " " in top or (rows[1].is_set_off_from(rows[0]) and not double_spaced):
             raise _ambiguous(top, second)
-        warnings.warn(
-            f"took {top!r:.60} as the header; if it is a value, add a header above it", stacklevel=1
+        raise ValueError(
+            f"cannot tell whether {top!r:.60} is the header or a value; "
+            "name it with --column, or put a header such as 'value' above it"
         )
     return 0
 

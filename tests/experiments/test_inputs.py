@@ -117,9 +117,11 @@ def test_a_column_makes_any_text_file_a_table(save):
     assert read_elements(save("id\tname\n1\tAda\n", "export.txt"), "name") == ["Ada"]
 
 
-def test_a_header_that_could_be_a_value_is_announced(save):
-    with pytest.warns(UserWarning, match="took 'fruit' as the header"):
-        assert read_elements(save("fruit\napple\npear\n")) == ["apple", "pear"]
+def test_a_header_that_could_be_a_value_is_never_dropped_on_a_guess(save):
+    table = save("fruit\napple\npear\n")
+    with pytest.raises(ValueError, match="whether 'fruit' is the header or a value"):
+        read_elements(table)
+    assert read_elements(table, "fruit") == read_elements(save("Items\napple\npear\n")) == ["apple", "pear"]
 
 
 @pytest.mark.parametrize(
