@@ -118,7 +118,8 @@ class Accumulator:
     def _update(
         self, offered: dict[bytes, Element], leaving: dict[bytes, Element], progress: Progress
     ) -> Update:
-        before, removed = self._version, self._encode_members(leaving.values())
+        before, removed = self._version, list(leaving)
+        self._require_members(removed, leaving.values())
         joining = {encoded: x for encoded, x in offered.items() if encoded not in self._members}
         self._require_room(len(self) - len(leaving) + len(joining))
         result = itertools.chain(itertools.filterfalse(leaving.__contains__, self._members), joining)
@@ -162,10 +163,13 @@ class Accumulator:
     def _encode_members(self, xs: Iterable[Element]) -> list[bytes]:
         values = as_list(xs)
         encoded = encode_all(values)
+        self._require_members(encoded, values)
+        return encoded
+
+    def _require_members(self, encoded: list[bytes], values: Iterable[Element]) -> None:
         if not all(map(self._members.__contains__, encoded)):
             absent = next(x for x in values if x not in self)
             raise NotMemberError(f"{describe(absent)} is not in the set")
-        return encoded
 
     def __len__(self) -> int:
         return len(self._members)

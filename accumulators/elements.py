@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, SupportsIndex
 
 from accumulators._native import hashing
+from accumulators._native.buffers import pieces
 from accumulators._native.primes import PRIME_BYTES, next_primes_var
 from accumulators._native.scalars import SCALAR_BYTES
 from accumulators.progress import Progress, tracking
@@ -73,13 +74,9 @@ def to_primes(xs: Iterable[Element], *, progress: Progress = None) -> list[int]:
     """For each x, the smallest Baillie-PSW prime at or above 2^255 + (SHA-256(tag ‖ encode(x)) >> 2)."""
     encoded = encode_all(xs)
     with tracking(progress, len(encoded), "primes"):
-        packed = bytes(hash_to_primes(encoded))
-    return [int.from_bytes(packed[i : i + PRIME_BYTES]) for i in range(0, len(packed), PRIME_BYTES)]
+        return list(map(int.from_bytes, pieces(hash_to_primes(encoded), PRIME_BYTES)))
 
 
 def to_scalars(xs: Iterable[Element]) -> list[int]:
     """For each x, 48 bytes of RFC 9380's expand_message_xmd of encode(x), modulo BLS12-381's order."""
-    packed = bytes(hash_to_scalars(encode_all(xs)))
-    return [
-        int.from_bytes(packed[i : i + SCALAR_BYTES], "little") for i in range(0, len(packed), SCALAR_BYTES)
-    ]
+    return [int.from_bytes(y, "little") for y in pieces(hash_to_scalars(encode_all(xs)), SCALAR_BYTES)]

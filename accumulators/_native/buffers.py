@@ -15,3 +15,9 @@ def count(data: Buffer, width: int, expected: int | None = None) -> int:
 def rows(data: Buffer, width: int, start: int, stop: int) -> memoryview:
     """Values `start` to `stop` of a buffer, without a copy."""
     return memoryview(data)[start * width : stop * width]
+
+
+def pieces(data: Buffer, width: int) -> list[bytes]:
+    """A copy of each value."""
+    whole = bytes(data)
+    return [whole[start : start + width] for start in range(0, len(whole), width)]

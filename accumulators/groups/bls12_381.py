@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Self
 
 from accumulators._native import curve, scalars
-from accumulators._native.buffers import Buffer, count, rows
+from accumulators._native.buffers import Buffer, count, pieces, rows
 from accumulators._native.curve import G1_BYTES
 from accumulators._native.scalars import SCALAR_BYTES
 from accumulators.caching import lazy
@@ -38,7 +38,7 @@ class Scalars:
         return count(self.data, SCALAR_BYTES)
 
     def __iter__(self) -> Iterator[int]:
-        return (int.from_bytes(rows(self.data, SCALAR_BYTES, i, i + 1), "little") for i in range(len(self)))
+        return (int.from_bytes(value, "little") for value in pieces(self.data, SCALAR_BYTES))
 
     def __add__(self, other: "Scalars") -> "Scalars":
         return Scalars(scalars.apply(scalars.ADD, self.data, other.data))

@@ -4,6 +4,8 @@ import itertools
 from collections.abc import Callable
 from typing import NamedTuple
 
+from accumulators._native.buffers import pieces
+
 _REPRESENTATIVE_BYTES = 32
 _MIN_BACKLOG = 1 << 12
 
@@ -74,5 +76,4 @@ class Members:
 
 
 def _table(elements: list[bytes], representatives: bytearray) -> dict[bytes, bytes]:
-    data, width = bytes(representatives), _REPRESENTATIVE_BYTES
-    return dict(zip(elements, [data[i : i + width] for i in range(0, len(data), width)], strict=True))
+    return dict(zip(elements, pieces(representatives, _REPRESENTATIVE_BYTES), strict=True))

@@ -98,9 +98,8 @@ class PublicKey(BilinearKey):
         cofactor = polynomials.from_roots(others)
         if len(xs) <= 1:
             return Packed(Witness, self._commit(cofactor).affine * len(xs), G1_BYTES)
-        from accumulators.schemes.bilinear.tree import (
-            all_witnesses,  # It needs numpy, which is slow to import.
-        )
+        # Here, because the tree needs numpy, which is slow to import.
+        from accumulators.schemes.bilinear.tree import all_witnesses
 
         return Packed(Witness, all_witnesses(self.powers, cofactor, ys), G1_BYTES)
 

@@ -1,4 +1,4 @@
-"""The same results from the factors of N, in time that does not grow with the set."""
+"""The same results from the factors of N, with which every exponent stays short."""
 
 from dataclasses import dataclass, field
 from typing import Self

@@ -2,7 +2,7 @@
 
 from typing import Any, Protocol
 
-from accumulators._native.buffers import Buffer
+from accumulators._native.buffers import Buffer, pieces
 
 
 class Group(Protocol):
@@ -23,7 +23,7 @@ def pack_exponents(exponents: list[Any]) -> tuple[bytes, int]:
 
 
 def split(group: Group, elements: Buffer) -> list[bytes]:
-    return [bytes(elements[i : i + group.width]) for i in range(0, len(elements), group.width)]
+    return pieces(elements, group.width)
 
 
 def power(group: Group, base: Buffer, exponent: Any) -> bytearray:

@@ -4,7 +4,7 @@ import itertools
 import math
 from typing import Any
 
-from accumulators._native.buffers import Buffer, count, rows
+from accumulators._native.buffers import Buffer, count, pieces, rows
 from accumulators._native.primes import PRIME_BYTES
 from accumulators.progress import stage, step
 from accumulators.schemes.unknown_order.group import Group, pack_exponents
@@ -28,6 +28,13 @@ def accumulate(group: Group, base: Buffer, primes: Buffer) -> Buffer:
 def chunks(primes: Buffer) -> list[memoryview]:
     starts = range(0, count(primes, PRIME_BYTES), _CHAIN_PRIMES)
     return [rows(primes, PRIME_BYTES, start, start + _CHAIN_PRIMES) for start in starts]
+
+
+def unpack(primes: Buffer) -> list[Any]:
+    """As GMP integers."""
+    from gmpy2 import mpz  # Slow to import, and a verifier of single witnesses never needs it.
+
+    return list(map(mpz.from_bytes, pieces(primes, PRIME_BYTES)))
 
 
 def product(primes: Buffer) -> Any:
@@ -76,10 +83,7 @@ def _fan_out(nodes: int) -> int:
 
 def _product_tree(primes: Buffer) -> list[list[Any]]:
     """The products under each node, level by level from the root."""
-    from gmpy2 import mpz  # Slow to import, and a verifier of single witnesses never needs it.
-
-    data = bytes(primes)
-    levels = [[mpz.from_bytes(data[i : i + PRIME_BYTES]) for i in range(0, len(data), PRIME_BYTES)]]
+    levels = [unpack(primes)]
     while len(nodes := levels[-1]) > 1:
         share = _fan_out(len(nodes))
         levels.append([math.prod(nodes[i : i + share]) for i in range(0, len(nodes), share)])

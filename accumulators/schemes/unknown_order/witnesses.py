@@ -1,12 +1,11 @@
 """New witnesses from old ones, with neither the set nor the group's order."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from accumulators._native.buffers import Buffer, count
-from accumulators._native.primes import PRIME_BYTES
+from accumulators._native.buffers import Buffer
 from accumulators.progress import stage, step
 from accumulators.schemes.unknown_order.group import Group, pack_exponents, power, powers, split
-from accumulators.schemes.unknown_order.trees import accumulate, chunks, product
+from accumulators.schemes.unknown_order.trees import accumulate, chunks, product, unpack
 
 
 def carry(group: Group, p: int, w: Buffer, added: Buffer, removed: Buffer, last: Buffer) -> Buffer:
@@ -54,11 +53,8 @@ def aggregate(group: Group, witnesses: Buffer, primes: Buffer) -> bytes:
 
     From v^P = w^Q = A and a·P + b·Q = 1, it follows that (w^a · v^b)^(P·Q) = A.
     """
-    from gmpy2 import mpz
-
-    data, roots = bytes(primes), split(group, witnesses)
-    degrees: list[Any] = [mpz.from_bytes(data[i : i + PRIME_BYTES]) for i in range(0, len(data), PRIME_BYTES)]
-    levels = (count(primes, PRIME_BYTES) - 1).bit_length()
+    roots, degrees = split(group, witnesses), unpack(primes)
+    levels = (len(degrees) - 1).bit_length()
     for level in range(levels):
         pairs, even = list(zip(degrees[::2], degrees[1::2], strict=False)), len(degrees) // 2 * 2
         exponents = [e for P, Q in pairs for a in [pow(P, -1, Q)] for e in ((a * P - 1) // Q, a)]
